@@ -1,0 +1,3 @@
+from sweep.cli.app import main
+
+main()

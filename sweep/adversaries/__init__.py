@@ -1,0 +1,1 @@
+"""The built-in adversaries, one per module. They register through entry points."""

@@ -1,0 +1,1 @@
+"""The built-in learners, one per module. They register through entry points."""

@@ -1,0 +1,1 @@
+"""From rows to envelopes, exponents, laws and verdicts."""

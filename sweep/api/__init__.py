@@ -1,0 +1,1 @@
+"""The functions that `sweep` exports, one module per command."""

@@ -1,0 +1,1 @@
+"""The `sweep` command: parse, call the Python API, print."""

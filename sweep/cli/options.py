@@ -1,0 +1,33 @@
+"""The options that several commands share."""
+
+import tomllib
+from typing import Annotated, Any
+
+import typer
+
+from sweep.errors import InputError
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Set a value, as in algorithm.eta=0.1."),
+]
+Plugins = Annotated[
+    list[str] | None,
+    typer.Option("--plugin", metavar="FILE", help="A Python file with your own players."),
+]
+
+
+def settings(pairs: list[str] | None) -> dict[str, Any]:
+    """Read `--set` flags. A value is TOML where it can be, and otherwise text."""
+    found = {}
+    for pair in pairs or []:
+        key, equals, text = pair.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f"--set {pair!r} must have the form KEY=VALUE")
+        try:
+            value = tomllib.loads(f"value = {text}")["value"]
+        except (tomllib.TOMLDecodeError, RecursionError):
+            value = text.strip()
+        found[key.strip()] = value
+    return found

@@ -1,0 +1,111 @@
+"""The class's side of a game: it supplies the advice, and counts the best hypothesis's mistakes."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sweep.classes.base import Experts, Floats, HypothesisClass, Ints
+from sweep.game.chunk import Chunk
+from sweep.game.kernel import Foul
+
+MAX_GROUPS = 2**25
+MAX_ADVICE = 2**26
+MAX_SPELLED_EXPERTS = 62
+"""An instance of the experts' class has a bit per expert, and must fit an int64."""
+
+
+class AdviceBoard:
+    """For an adversary that declares groups of experts and gives their advice."""
+
+    def __init__(
+        self, n: int, groups: ArrayLike | None, spell: bool, count: Callable[..., int]
+    ) -> None:
+        sizes = np.ones(n, np.int64) if groups is None else np.asarray(groups)
+        if sizes.ndim != 1 or sizes.dtype.kind not in "iu" or not 0 < len(sizes) <= MAX_GROUPS:
+            raise Foul(f"must declare from 1 to {MAX_GROUPS} groups, with whole-number sizes")
+        self.sizes: Floats = sizes.astype(np.float64)
+        # The float sum catches an integer sum that wrapped around.
+        if sizes.min() < 1 or sizes.sum() != n or self.sizes.sum() > 2 * n:
+            raise Foul(f"declared groups that are empty or do not add up to n = {n}")
+        self.groups = len(sizes)
+        self._bits = ((1 << sizes) - 1) << (np.cumsum(sizes) - sizes) if spell else None
+        self._count = count
+        self._silent = 0
+        self._excess = np.zeros(len(sizes), np.int64)
+
+    def admit(self, chunk: Chunk) -> None:
+        if len(chunk.instances):
+            raise Foul("showed instances without declaring them in instances()")
+
+    def present(self, chunk: Chunk) -> Chunk:
+        """The chunk as the learner reads it."""
+        if self._bits is None:
+            return chunk
+        spans = zip(chunk.starts, chunk.stops, strict=True)
+        instances = [self._bits[chunk.groups[start:stop]].sum() for start, stop in spans]
+        return chunk._replace(instances=np.array(instances, np.int64))
+
+    def record(self, chunk: Chunk) -> None:
+        self._silent += self._count(chunk, self._excess)
+
+    def best_mistakes(self) -> int:
+        return int(self._silent + self._excess.min())
+
+
+class InstanceBoard:
+    """For an adversary that shows instances of a class."""
+
+    groups = 0
+
+    def __init__(self, cls: HypothesisClass, support: Sequence[int], advise: bool) -> None:
+        self._class = cls
+        self._counts: Counter[tuple[int, int]] = Counter()
+        self._experts = None
+        self.sizes: Floats = np.empty(0)
+        if advise:
+            hashable = support if isinstance(support, range) else tuple(support)
+            self._support, self._experts = _as_experts(cls, hashable)
+            self.sizes = self._experts.sizes.copy()
+
+    def admit(self, chunk: Chunk) -> None:
+        shown = chunk.instances
+        if len(shown) != len(chunk.labels):
+            raise Foul("declared instances, and then gave advice in their place")
+        if len(shown) and (shown.min() < 0 or int(shown.max()) >= self._class.instances):
+            raise Foul("showed an instance outside the class's domain")
+
+    def present(self, chunk: Chunk) -> Chunk:
+        """The chunk as the learner reads it."""
+        if self._experts is None:
+            return chunk
+        places = np.searchsorted(self._support, chunk.instances)
+        if (self._support.take(places, mode="clip") != chunk.instances).any():
+            raise Foul("showed an instance that it did not declare")
+        _, starts, groups, says = self._experts
+        return chunk._replace(
+            starts=starts[places], stops=starts[places + 1], groups=groups, says=says
+        )
+
+    def record(self, chunk: Chunk) -> None:
+        x, y, repeats = chunk.instances, chunk.labels, chunk.repeats
+        if len(x) > 64:
+            order = np.lexsort((y, x))
+            x, y = x[order], y[order]
+            firsts = np.flatnonzero(np.r_[True, (x[1:] != x[:-1]) | (y[1:] != y[:-1])])
+            x, y, repeats = x[firsts], y[firsts], np.add.reduceat(repeats[order], firsts)
+        for instance, label, count in zip(x.tolist(), y.tolist(), repeats.tolist(), strict=True):
+            self._counts[instance, label] += count
+
+    def best_mistakes(self) -> int:
+        return self._class.best_mistakes(self._counts)
+
+
+@lru_cache(maxsize=2)
+def _as_experts(cls: HypothesisClass, support: Sequence[int]) -> tuple[Ints, Experts]:
+    ordered = np.unique(np.asarray(support, np.int64))
+    sizes, *lists = cls.experts(ordered.tolist())
+    starts, groups, says = (np.ascontiguousarray(values, np.int64) for values in lists)
+    return ordered, Experts(np.asarray(sizes, np.float64), starts, groups, says)

@@ -1,0 +1,148 @@
+"""What an adversary yields, and what it gets back."""
+
+from collections.abc import Generator, Iterable, Mapping
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sweep.classes.base import Ints
+from sweep.errors import GameError
+from sweep.game.rounds import HIDDEN
+
+SILENT = -1
+"""In `Chunk.solo`, a stretch in which every expert says 0."""
+
+NOTHING: Ints = np.empty(0, np.int64)
+_MOST_DENSE_ROUNDS = 2**26
+
+
+def _integers(values: ArrayLike, what: str, length: int | None = None) -> Ints:
+    array = np.asarray(values)
+    if array.ndim > 1 or (array.size and array.dtype.kind not in "iub"):
+        raise GameError(f"a chunk's {what} must be whole numbers, in one flat list")
+    if length is not None and array.size != length:
+        if array.ndim:
+            raise GameError(f"a chunk of {length} stretches has {array.size} {what}")
+        return np.full(length, array, np.int64)
+    return np.ascontiguousarray(array, np.int64)
+
+
+class Chunk(NamedTuple):
+    """Consecutive stretches. A stretch is an example, its label, and how often it repeats.
+
+    Build one with a class method; `labels` and `repeats` may there be single numbers. The advice
+    of stretch s is `groups[starts[s]:stops[s]]`, so stretches can share their lists.
+    """
+
+    labels: Ints
+    repeats: Ints
+    starts: Ints
+    stops: Ints
+    groups: Ints
+    says: Ints
+    instances: Ints = NOTHING
+    watch: int = 2**16
+    cut: bool = False
+    dodge: int = HIDDEN
+
+    @classmethod
+    def of_advice(
+        cls,
+        advice: Iterable[Iterable[int] | Mapping[int, int]],
+        labels: ArrayLike,
+        repeats: ArrayLike = 1,
+    ) -> Self:
+        """Each stretch lists the groups that say 1, or maps groups to the labels that they say."""
+        rows = [row if isinstance(row, Mapping) else dict.fromkeys(row, 1) for row in advice]
+        pairs = [[pair for pair in sorted(row.items()) if pair[1] != 0] for row in rows]
+        edges = np.cumsum([0, *map(len, pairs)])
+        groups = [group for row in pairs for group, _ in row]
+        says = [label for row in pairs for _, label in row]
+        return cls.of_spans(groups, edges[:-1], edges[1:], labels, repeats, says)
+
+    @classmethod
+    def of_matrix(cls, matrix: ArrayLike, labels: ArrayLike, repeats: ArrayLike = 1) -> Self:
+        """Each stretch is a row that holds what every group says."""
+        table = np.asarray(matrix)
+        if table.ndim != 2:
+            raise GameError("a chunk's matrix must have a row per stretch and a column per group")
+        rows, groups = np.nonzero(table)
+        edges = np.searchsorted(rows, np.arange(len(table) + 1))
+        return cls.of_spans(groups, edges[:-1], edges[1:], labels, repeats, table[rows, groups])
+
+    @classmethod
+    def solo(cls, speakers: ArrayLike, labels: ArrayLike, repeats: ArrayLike = 1) -> Self:
+        """In each stretch one group says 1, or none where its speaker is SILENT."""
+        groups = _integers(speakers, "speakers")
+        starts = np.arange(len(groups))
+        return cls.of_spans(groups, starts, starts + (groups != SILENT), labels, repeats)
+
+    @classmethod
+    def of_spans(
+        cls,
+        groups: ArrayLike,
+        starts: ArrayLike,
+        stops: ArrayLike,
+        labels: ArrayLike,
+        repeats: ArrayLike = 1,
+        says: ArrayLike = 1,
+    ) -> Self:
+        """Each stretch is an increasing slice of one shared list of groups."""
+        pool, first = _integers(groups, "groups"), _integers(starts, "starts")
+        return cls(
+            _integers(labels, "labels", len(first)),
+            _integers(repeats, "repeats", len(first)),
+            first,
+            _integers(stops, "stops", len(first)),
+            pool,
+            _integers(says, "labels of advice", len(pool)),
+        )
+
+    @classmethod
+    def of_instances(cls, instances: ArrayLike, labels: ArrayLike, repeats: ArrayLike = 1) -> Self:
+        """Each stretch shows an instance of the class, which supplies the advice itself."""
+        shown = _integers(instances, "instances")
+        none = np.zeros(len(shown), np.int64)
+        return cls.of_spans(NOTHING, none, none, labels, repeats)._replace(instances=shown)
+
+    def watching(self, tastes: int) -> Self:
+        """Have the Reply list this many of the first tastes, in place of 65,536."""
+        return self._replace(watch=tastes)
+
+    def until_taste(self) -> Self:
+        """In rehearsal: end the chunk with its first taste."""
+        return self._replace(cut=True)
+
+    def dodging(self, label: int) -> Self:
+        """In rehearsal: when the learner predicts a stretch's label, `label` is true instead."""
+        return self._replace(dodge=label)
+
+
+class Reply(NamedTuple):
+    """How the learner played a chunk. A taste is any prediction but 0."""
+
+    rounds: int
+    """The rounds played: all of the chunk's, unless it was cut short."""
+    tastes: Ints
+    """The number of tastes in each stretch."""
+    taste_rounds: Ints
+    """The rounds of the first tastes, counted from 0 at the chunk's start."""
+    taste_predictions: Ints
+    """What the learner predicted in those rounds."""
+
+    @property
+    def predictions(self) -> Ints:
+        """The prediction of every round."""
+        if self.rounds > _MOST_DENSE_ROUNDS or len(self.taste_rounds) < self.tastes.sum():
+            raise GameError(
+                "the chunk is too long to list every prediction; "
+                "yield a shorter one, use chunk.watching(...), or read reply.tastes"
+            )
+        predictions = np.zeros(self.rounds, np.int64)
+        predictions[self.taste_rounds] = self.taste_predictions
+        return predictions
+
+
+Stream = Generator[Chunk, Any, None]
+"""An adversary's generator: it yields chunks and is sent their replies."""

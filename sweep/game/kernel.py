@@ -1,0 +1,141 @@
+"""The referee's inner loops. The same source runs interpreted and compiled."""
+
+from sweep.classes.base import Ints
+from sweep.game.chunk import Chunk
+from sweep.game.players import Learner
+from sweep.game.rounds import APPLE, FULL, HIDDEN, Example, Feedback
+
+# Places in the ledger, the array that carries a play from one chunk to the next.
+RULE, LABELS, SKIPPING, HASH_UNTIL, ROUND, FP, FN, TASTES, HASH, MARK = range(10)
+LEDGER_SIZE = 10
+
+_PRIME = 2**40 - 87  # small enough that the hash never leaves int64
+
+
+class Foul(Exception):
+    """A player broke a rule. The message follows the player's name."""
+
+
+def play_chunk(
+    learner: Learner, chunk: Chunk, ledger: Ints, marks: Ints, curve: Ints, reply: Ints
+) -> int:
+    """Play a chunk, keep score, and return the number of tastes listed.
+
+    `curve[i]` becomes the mistakes after `marks[i]` rounds. `reply` receives the tastes of each
+    stretch, and then the round and the prediction of as many tastes as it has room for.
+    """
+    rule, labels, skipping = ledger[RULE], ledger[LABELS], ledger[SKIPPING] == 1
+    t, fp, fn, tastes = int(ledger[ROUND]), int(ledger[FP]), int(ledger[FN]), int(ledger[TASTES])
+    digest, hash_until, mark = int(ledger[HASH]), ledger[HASH_UNTIL], int(ledger[MARK])
+    first_round, first_taste, next_mark = t, tastes, marks[mark]
+    stretches = len(chunk.labels)
+    room, listed = (len(reply) - stretches) // 2, 0
+
+    for s in range(stretches):
+        start, stop = chunk.starts[s], chunk.stops[s]
+        instance = int(chunk.instances[s]) if len(chunk.instances) else HIDDEN
+        x = Example(instance, chunk.groups[start:stop], chunk.says[start:stop])
+        planned, end, tastes_before = int(chunk.labels[s]), t + int(chunk.repeats[s]), tastes
+
+        while t < end:
+            if skipping and end - t > 1:
+                answer = learner.skip(x, end - t)
+                quiet = int(answer)
+                if quiet != answer or quiet < 0 or quiet > end - t:
+                    raise Foul("returned from skip() a number that is not in 0..rounds")
+                cost = int(planned != 0 or chunk.dodge != HIDDEN)
+                while next_mark <= t + quiet:
+                    curve[mark] = fp + fn + cost * (next_mark - t)
+                    mark += 1
+                    next_mark = marks[mark]
+                t += quiet
+                fn += cost * quiet
+                if t == end:
+                    break
+                prediction = 1
+            else:
+                answer = learner.predict(x)
+                prediction = int(answer)
+                if prediction != answer or prediction < 0 or prediction >= labels:
+                    raise Foul("returned from predict() something that is not a label")
+
+            label = chunk.dodge if chunk.dodge != HIDDEN and prediction == planned else planned
+            wrong = prediction != label
+            if rule == APPLE and prediction == 0:
+                learner.update(x, Feedback(0, False, False, HIDDEN))
+            else:
+                shown = label if rule in (APPLE, FULL) or not wrong else HIDDEN
+                learner.update(x, Feedback(prediction, not wrong, wrong, shown))
+
+            if prediction == 0:
+                fn += wrong
+            else:
+                fp += wrong
+                tastes += 1
+                if t < hash_until:
+                    digest = (digest * 1_000_003 + t % _PRIME * 1021 + prediction) % _PRIME
+                if listed < room:
+                    reply[stretches + listed] = t - first_round
+                    reply[stretches + room + listed] = prediction
+                    listed += 1
+                if chunk.cut:
+                    end = t + 1
+            t += 1
+            if t == next_mark:
+                curve[mark] = fp + fn
+                mark += 1
+                next_mark = marks[mark]
+
+        reply[s] = tastes - tastes_before
+        if chunk.cut and tastes > first_taste:
+            reply[s + 1 : stretches] = 0
+            break
+
+    ledger[ROUND], ledger[FP], ledger[FN], ledger[TASTES] = t, fp, fn, tastes
+    ledger[HASH], ledger[MARK] = digest, mark
+    return listed
+
+
+def audit_chunk(chunk: Chunk, groups: int, labels: int, rounds_left: int) -> int:
+    """Check a chunk before it is played, and return its number of rounds."""
+    rounds = 0
+    for s in range(len(chunk.labels)):
+        if chunk.repeats[s] < 0:
+            raise Foul("repeated a stretch a negative number of times")
+        if chunk.repeats[s] > rounds_left - rounds:
+            raise Foul("yielded more than T rounds")
+        rounds += int(chunk.repeats[s])
+        if chunk.labels[s] < 0 or chunk.labels[s] >= labels:
+            raise Foul("gave a label outside the label space")
+        start, stop = chunk.starts[s], chunk.stops[s]
+        if start < 0 or stop < start or stop > len(chunk.groups):
+            raise Foul("gave a span outside its list of groups")
+        if start < stop and (chunk.groups[start] < 0 or chunk.groups[stop - 1] >= groups):
+            raise Foul("gave advice from a group that it did not declare")
+        listed, disorder = chunk.groups[start:stop], 0
+        for i in range(len(listed) - 1):
+            disorder += listed[i] >= listed[i + 1]
+        if disorder:
+            raise Foul("listed a group twice in one round, or out of order")
+    for say in chunk.says:
+        if say <= 0 or say >= labels:
+            raise Foul("listed advice that is 0 or outside the label space")
+    return rounds
+
+
+def count_mistakes(chunk: Chunk, excess: Ints) -> int:
+    """Return the mistakes of always saying 0, and add to `excess` how many more each group makes."""
+    silent = 0
+    for s in range(len(chunk.labels)):
+        label, repeats = chunk.labels[s], chunk.repeats[s]
+        start, stop = chunk.starts[s], chunk.stops[s]
+        groups, says = chunk.groups[start:stop], chunk.says[start:stop]
+        if label == 0:
+            for j in groups:
+                excess[j] += repeats
+        else:
+            silent += int(repeats)
+            for i in range(len(groups)):
+                if says[i] == label:
+                    excess[groups[i]] -= repeats
+    return silent

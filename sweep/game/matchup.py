@@ -1,0 +1,49 @@
+"""A game's description, as plain data. A game is a pure function of it and a replicate."""
+
+import hashlib
+import json
+import shlex
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Choice(NamedTuple):
+    """A player or a class, with its parameters as canonical JSON."""
+
+    name: str
+    params: str = "{}"
+
+    def __str__(self) -> str:
+        listed = ", ".join(f"{key}={value}" for key, value in json.loads(self.params).items())
+        return f"{self.name}({listed})" if listed else self.name
+
+
+class Matchup(NamedTuple):
+    """Everything that describes a game but its replicate."""
+
+    algorithm: Choice
+    adversary: Choice
+    hypothesis_class: Choice
+    feedback: str
+    n: int
+    T: int
+    k: int
+    seed: int
+
+    @property
+    def key(self) -> str:
+        """Its games have the ids `<key>-<replicate>`. Code revisions are no part of it."""
+        return hashlib.sha256(json.dumps(self).encode()).hexdigest()[:20]
+
+    def command(self, replicate: int, plugins: Iterable[str] = ()) -> str:
+        """The shell command that plays one of its games again, from the study's folder."""
+        words = ["sweep", "play", self.algorithm.name, self.adversary.name]
+        words += ["-n", str(self.n), "-T", str(self.T), "-k", str(self.k)]
+        words += ["--class", self.hypothesis_class.name, "--feedback", self.feedback]
+        words += ["--seed", str(self.seed), "--replicate", str(replicate)]
+        for role, choice in zip(("algorithm", "adversary", "class"), self[:3], strict=True):
+            for name, value in json.loads(choice.params).items():
+                words += ["--set", f"{role}.{name}={json.dumps(value, ensure_ascii=False)}"]
+        for plugin in plugins:
+            words += ["--plugin", plugin]
+        return shlex.join(words)

@@ -1,0 +1,1 @@
+"""Playing a plan: Ray, the actor pool, shards and progress."""

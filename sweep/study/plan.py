@@ -1,0 +1,32 @@
+"""The games that a study asks for."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sweep.game.catalog import Catalog, Revisions
+from sweep.game.matchup import Matchup
+from sweep.study.claims import Claim
+
+
+class Entry(NamedTuple):
+    """A matchup, whose games are the replicates 0 .. `replicates` - 1."""
+
+    matchup: Matchup
+    replicates: int
+    revisions: Revisions
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A study, validated whole."""
+
+    name: str
+    """The built-in study's name, the file's stem, or "study" for a dict."""
+    document: dict[str, Any]
+    """The study as JSON data, overrides applied; claims are under "claim"."""
+    catalog: Catalog
+    entries: list[Entry]
+    skipped: Counter[str]
+    """How many matchups were left out, by reason."""
+    claims: list[Claim]

@@ -1,0 +1,1 @@
+"""Exact minimax values and the search for bad streams."""
