@@ -21,7 +21,11 @@ from sweep.game.setting import Recipe
 from sweep.tables import File
 
 Role = Literal["algorithm", "adversary", "class"]
-_GROUPS = {"algorithm": "algorithms", "adversary": "adversaries", "class": "classes"}
+GROUPS: dict[Role, str] = {
+    "algorithm": "algorithms",
+    "adversary": "adversaries",
+    "class": "classes",
+}
 # A name becomes a folder, which Parquet readers would take for a number, a boolean or a null.
 _NAME = re.compile(r"(?!(true|false|null|nan|inf|infinity)$)[a-z][a-z0-9_]{0,63}", re.IGNORECASE)
 
@@ -44,7 +48,7 @@ class _Added(NamedTuple):
 
 @cache
 def _installed(role: Role) -> dict[str, EntryPoint]:
-    return {point.name: point for point in entry_points(group=f"sweep.{_GROUPS[role]}")}
+    return {point.name: point for point in entry_points(group=f"sweep.{GROUPS[role]}")}
 
 
 class Catalog:

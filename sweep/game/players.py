@@ -36,8 +36,8 @@ class Learner(Player):
     """Predicts a label each round, and learns what the feedback rule shows."""
 
     feedback: ClassVar[tuple[str, ...]] = ("apple",)
-    takes_advice: ClassVar[bool] = True
-    """It reads `x.groups`. If False it reads `x.instance` and asks the class."""
+    takes_advice: ClassVar[bool | None] = True
+    """True if it reads `x.groups`, False if it reads `x.instance`, None if it reads neither."""
     _compiled: ClassVar[bool] = False
 
     def predict(self, x: Example) -> int:

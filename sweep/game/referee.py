@@ -66,7 +66,7 @@ def refusal(learner: Learner, adversary: Adversary, cell: Cell) -> Refusal | Non
         return Refusal("adversary", "gives expert advice, so it needs the class universal")
     elif type(adversary).groups is Adversary.groups and cell.n > MAX_GROUPS:
         return Refusal("adversary", "holds experts in memory one by one, so it needs n <= 2^25")
-    elif not learner.takes_advice and (cell.n > MAX_SPELLED_EXPERTS or cell.labels > 2):
+    elif learner.takes_advice is False and (cell.n > MAX_SPELLED_EXPERTS or cell.labels > 2):
         return Refusal(
             "algorithm", "reads instances, so it needs a class or n <= 62 binary experts"
         )
@@ -93,9 +93,9 @@ def play(
     try:
         board: AdviceBoard | InstanceBoard
         if (support := adversary.instances(cell)) is None:
-            board = AdviceBoard(cell.n, adversary.groups(), not learner.takes_advice, count)
+            board = AdviceBoard(cell.n, adversary.groups(), learner.takes_advice is False, count)
         else:
-            board = InstanceBoard(cell.hypothesis_class, support, learner.takes_advice)
+            board = InstanceBoard(cell.hypothesis_class, support, bool(learner.takes_advice))
 
         rehearsed, rehearsed_hash = 0, 0
         if type(adversary).rehearse is not Adversary.rehearse:

@@ -1,0 +1,37 @@
+"""The learner that is best when experts are few."""
+
+import numpy as np
+
+from sweep.game import Cell, Example, Feedback, Game, Learner, compiled
+
+
+@compiled
+class Greedy(Learner):
+    """Tastes whenever an expert with at most k false positives says 1.
+
+    Each false positive costs a living expert one of its k + 1 lives, and the best one keeps a life.
+    So it makes at most n (k + 1) - 1 false positives and k false negatives, whatever T is.
+    """
+
+    deterministic = True
+    source = "Chase and Mehalel, Section 7"
+
+    def start(self, game: Game) -> None:
+        self.lives = np.full(len(game.sizes), game.k + 1, np.int64)
+
+    def predict(self, x: Example) -> int:
+        living = 0
+        for j in x.groups:
+            living += self.lives[j] > 0
+        return living > 0
+
+    def update(self, x: Example, seen: Feedback) -> None:
+        if seen.wrong:
+            for j in x.groups:
+                self.lives[j] -= 1
+
+    def skip(self, x: Example, rounds: int) -> int:
+        return 0 if self.predict(x) else rounds
+
+    def bound(self, cell: Cell, best: int) -> float:
+        return float(cell.experts) * (cell.k + 1) - 1 + cell.k

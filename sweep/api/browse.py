@@ -1,0 +1,86 @@
+"""What is there to play: players, classes and built-in studies."""
+
+import inspect
+import os
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from sweep.errors import InputError, unknown
+from sweep.game import parameters
+from sweep.game.catalog import GROUPS, Catalog, Role
+from sweep.game.referee import is_compiled, offers_skip
+from sweep.study.document import builtin_studies
+
+
+def names(*, plugins: Iterable[str | os.PathLike[str]] = ()) -> dict[str, dict[str, str]]:
+    """The `algorithms`, `adversaries`, `classes` and `studies`, each with a line about it."""
+    catalog = _catalog(plugins)
+    found = {
+        group: {name: _summary(catalog, role, name) for name in catalog.names(role)}
+        for role, group in GROUPS.items()
+    }
+    studies = {name: _study(name, path)["description"] for name, path in builtin_studies().items()}
+    return found | {"studies": studies}
+
+
+def show(name: str, *, plugins: Iterable[str | os.PathLike[str]] = ()) -> list[dict[str, Any]]:
+    """Everything called `name`, in detail. `study:minimax` picks one kind of several."""
+    catalog, studies = _catalog(plugins), builtin_studies()
+    kind, _, word = name.lower().rpartition(":")
+    found = [
+        _details(catalog, role, known)
+        for role in GROUPS
+        for known in catalog.names(role)
+        if known.lower() == word and kind in ("", role)
+    ]
+    if word in studies and kind in ("", "study"):
+        found.append(_study(word, studies[word]))
+    if not found:
+        raise unknown("name", name, {*studies, *(n for r in GROUPS for n in catalog.names(r))})
+    return found
+
+
+def _catalog(plugins: Iterable[str | os.PathLike[str]]) -> Catalog:
+    catalog = Catalog()
+    for path in plugins:
+        catalog.add_plugin(os.fspath(path))
+    return catalog
+
+
+def _doc(cls: type) -> str:
+    """A class's own docstring. A dataclass without one is given its signature instead."""
+    doc = inspect.cleandoc(vars(cls).get("__doc__") or "")
+    return "" if doc.startswith(f"{cls.__name__}(") else doc
+
+
+def _summary(catalog: Catalog, role: Role, name: str) -> str:
+    try:
+        return _doc(catalog.find(role, name)).partition("\n")[0]
+    except InputError as error:  # one broken package should not hide the rest
+        return str(error)
+
+
+def _study(name: str, path: Path) -> dict[str, Any]:
+    text = path.read_text(encoding="utf-8")
+    description = tomllib.loads(text)["description"]
+    return {"kind": "study", "name": name, "description": description, "toml": text}
+
+
+def _details(catalog: Catalog, role: Role, name: str) -> dict[str, Any]:
+    cls: Any = catalog.find(role, name)
+    declared = parameters.declared(cls)
+    details = {
+        "kind": role,
+        "name": name,
+        "description": _doc(cls),
+        "parameters": {k: "(required)" if p.required else p.default for k, p in declared.items()},
+    }
+    if role != "class":
+        fixed = isinstance(cls.deterministic, bool)
+        details["deterministic"] = cls.deterministic if fixed else "depends on its parameters"
+        details |= {"feedback": cls.feedback, "multiclass": cls.multiclass, "source": cls.source}
+    if role == "algorithm":
+        details |= {"compiled": is_compiled(cls), "skips": offers_skip(cls)}
+    return details

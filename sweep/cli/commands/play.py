@@ -1,0 +1,57 @@
+from typing import Annotated
+
+from typer import Argument, Option
+
+import sweep
+from sweep.cli.options import Json, Plugins, Settings, settings
+from sweep.cli.output import print_json, print_table
+
+_SHOWN = (
+    *("algorithm", "adversary", "class", "feedback", "n", "T", "k", "mistakes"),
+    *("false_positives", "false_negatives", "tastes", "best_mistakes", "regret"),
+    *("upper_bound", "lower_bound", "seconds"),
+)
+
+
+def command(
+    algorithm: Annotated[str, Argument(help="The learner; see `sweep list`.")],
+    adversary: Annotated[str, Argument(help="Its opponent.")],
+    n: Annotated[str | None, Option("-n", help="Experts, or the class's size.")] = None,
+    horizon: Annotated[str | None, Option("-T", help="Rounds.")] = None,
+    k: Annotated[str | None, Option("-k", help="Mistakes allowed to the best expert.")] = None,
+    hypothesis_class: Annotated[str | None, Option("--class", help="A class or a table.")] = None,
+    feedback: Annotated[str | None, Option(help="apple, full or bandit.")] = None,
+    seed: Annotated[str, Option(help="The root seed.")] = "0",
+    replicate: Annotated[str, Option(help="Which replicate.")] = "0",
+    pairs: Settings = None,
+    plugins: Plugins = None,
+    trace: Annotated[str | None, Option(metavar="FILE", help="Write every round as CSV.")] = None,
+    compile: Annotated[bool, Option(help="Compile a learner that allows it.")] = True,
+    skip: Annotated[bool, Option(help="Let the learner skip untasted rounds.")] = True,
+    as_json: Json = False,
+) -> None:
+    """Play one game in this process, and print its row.
+
+    Example: sweep play expat phases -n 2^30 -T 2^20 -k 256
+    """
+    row = sweep.play(
+        algorithm,
+        adversary,
+        n=n,
+        T=horizon,
+        k=k,
+        hypothesis_class=hypothesis_class,
+        feedback=feedback,
+        seed=seed,
+        replicate=replicate,
+        overrides=settings(pairs),
+        plugins=plugins or (),
+        trace=trace,
+        compile=compile,
+        skip=skip,
+    )
+    if as_json:
+        print_json(row)
+        return
+    shown = [(key, row[key]) for key in _SHOWN if row[key] is not None]
+    print_table((), [(key, f"{v:.2f}" if isinstance(v, float) else v) for key, v in shown])

@@ -1,0 +1,35 @@
+from typing import Annotated
+
+from typer import Argument
+
+import sweep
+from sweep.cli.options import Json, Plugins
+from sweep.cli.output import print_json
+
+
+def command(
+    name: Annotated[str, Argument(help="A name from `sweep list`, or KIND:NAME.")],
+    plugins: Plugins = None,
+    as_json: Json = False,
+) -> None:
+    """Describe a player or a class, or print a built-in study as TOML to copy.
+
+    Example: sweep show separation > mine.toml
+    """
+    found = sweep.show(name, plugins=plugins or ())
+    if as_json:
+        print_json(found)
+        return
+    # Beside a study, players of the same name are comments, so that the output stays TOML.
+    prefix = "# " if found[-1]["kind"] == "study" else ""
+    for entry in found:
+        if entry["kind"] == "study":
+            print(entry["toml"], end="")
+            continue
+        lines = [f"{entry.pop('kind')} {entry.pop('name')}", ""]
+        lines += [*entry.pop("description").splitlines(), ""]
+        entry["parameters"] = [f"{k} = {v}" for k, v in entry["parameters"].items()] or ["none"]
+        for key, value in entry.items():
+            text = ", ".join(value) if isinstance(value, list | tuple) else value
+            lines.append(f"{key:14} {text}")
+        print(*((prefix + line).rstrip() for line in lines), "", sep="\n")

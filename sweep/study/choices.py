@@ -1,0 +1,56 @@
+"""Players and classes as a study writes them: a name, or a table with lists of parameters."""
+
+import itertools
+import math
+from typing import Any
+
+from sweep.errors import InputError
+from sweep.game import parameters
+from sweep.game.catalog import Catalog, Role
+from sweep.game.matchup import Choice
+from sweep.study.axes import steps
+from sweep.study.document import listed, spelled
+
+MAX_SETTINGS = 10**4
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".pq")
+
+
+def named(catalog: Catalog, role: Role, spec: Any) -> dict[str, Any]:
+    """A player or class as a table with its proper `name`. A Python class joins the catalog."""
+    table = dict(spec) if isinstance(spec, dict) else {"name": spec}
+    name = table.pop(next((key for key in table if key.lower() == "name"), ""), None)
+    if isinstance(name, type):
+        name = catalog.add_class(name)
+    elif not isinstance(name, str):
+        raise InputError(f"{role} must be a name, or a table with a name, not {spec!r}")
+    elif role == "class" and name.lower().endswith(_TABLE_SUFFIXES):
+        name, table["file"] = "table", name
+    name = spelled(role, name.strip(), catalog.names(role))
+    known = settable(catalog, role, name)
+    return {"name": name, **{spelled(f"{name} parameter", k, known): v for k, v in table.items()}}
+
+
+def settable(catalog: Catalog, role: Role, name: str) -> dict[str, parameters.Parameter]:
+    """The parameters that a study may set. A class's n comes from the grid."""
+    declared = parameters.declared(catalog.find(role, name))
+    return {key: parameter for key, parameter in declared.items() if key != "n"}
+
+
+def expand(catalog: Catalog, role: Role, table: dict[str, Any]) -> list[Choice]:
+    """One choice for each combination of the alternatives in a table from `named`."""
+    name, declared = table["name"], settable(catalog, role, table["name"])
+    alternatives: dict[str, Any] = {}
+    for key in sorted(table.keys() - {"name"}):
+        value, kinds = table[key], declared[key].kinds
+        if isinstance(value, dict) and declared[key].numeric:
+            alternatives[key] = steps(value, key, {})
+        elif kinds & {list, tuple} and not all(isinstance(item, list) for item in listed(value)):
+            alternatives[key] = [value]
+        else:
+            alternatives[key] = listed(value)
+    if (count := math.prod(map(len, alternatives.values()))) > MAX_SETTINGS:
+        raise InputError(f"{name} has {count:.3g} settings of its parameters; the limit is 10^4")
+    return [
+        catalog.choose(role, name, dict(zip(alternatives, values, strict=True)))
+        for values in itertools.product(*alternatives.values())
+    ]

@@ -1,0 +1,113 @@
+"""A study as written: finding it, reading it, overriding values, and checking its shape."""
+
+import os
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sweep.errors import InputError, unknown
+from sweep.tables import File
+
+MAX_BYTES = 2**20
+MAX_NESTING = 12
+STUDY_KEYS = ("description", "seed", "replicates", "plugins", "grid", "claim")
+GRID_KEYS = ("algorithm", "adversary", "class", "feedback", "n", "T", "k", "where", "replicates")
+
+StudySource = str | os.PathLike[str] | Mapping[str, Any]
+
+
+class Document(NamedTuple):
+    name: str
+    folder: Path
+    """Where its relative paths start."""
+    data: dict[str, Any]
+
+
+def builtin_studies() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(__file__).with_name("builtin").glob("*.toml"))}
+
+
+def read(study: StudySource) -> Document:
+    """Read a dict, a file or a built-in study. Keys get their usual case, and tables are listed."""
+    if isinstance(study, Mapping):
+        return Document("study", Path(), _shaped(_plain(study, MAX_NESTING)))
+    path, builtin = Path(study), builtin_studies()
+    if not path.is_file() and str(study).lower() in builtin:
+        path = builtin[str(study).lower()]
+    elif not path.exists() and not path.suffix and len(path.parts) == 1:
+        raise unknown("study", str(study), builtin)
+    if path.is_file() and path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is larger than a study file's limit of 1 MiB")
+    try:
+        data = tomllib.loads(File.read(path).data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8, as TOML must be; save it as UTF-8") from None
+    except RecursionError:
+        raise InputError(f"{path} nests deeper than the limit of {MAX_NESTING}") from None
+    except ValueError as error:
+        hint = '; an expression needs quotes, as in T = "2^20"' if "newline" in str(error) else ""
+        raise InputError(f"{path} is not valid TOML: {error}{hint}") from None
+    return Document(path.stem, path.parent, _shaped(_plain(data, MAX_NESTING)))
+
+
+def spelled(what: str, word: str, known: Iterable[str]) -> str:
+    """The one of `known` that `word` is, whatever its letter case."""
+    choices = list(known)
+    matches = [word] if word in choices else [c for c in choices if c.lower() == word.lower()]
+    if len(matches) != 1:
+        raise unknown(what, word, choices)
+    return matches[0]
+
+
+def keyed(table: Any, what: str, known: Iterable[str]) -> dict[str, Any]:
+    """A table whose keys are all known."""
+    if not isinstance(table, dict):
+        raise InputError(f"a {what} must be a table of keys and values, not {table!r}")
+    found = {spelled(f"{what} key", key, known): value for key, value in table.items()}
+    if len(found) < len(table):
+        raise InputError(f"a {what} has the same key twice, in different letter case")
+    return found
+
+
+def listed(value: Any) -> list[Any]:
+    """A list of alternatives, where one alone may be written without brackets."""
+    return value if isinstance(value, list) else [value]
+
+
+def override(data: dict[str, Any], key: str, value: Any) -> None:
+    """Set a key of the study, or of every grid."""
+    key = spelled("--set key", key.removeprefix("grid."), {*STUDY_KEYS, *GRID_KEYS} - {"grid"})
+    value = _plain(value, MAX_NESTING)
+    if key in STUDY_KEYS:
+        data[key] = value
+    for grid in data["grid"]:
+        if key in STUDY_KEYS:
+            grid.pop(key, None)
+        else:
+            grid[key] = value
+
+
+def _shaped(data: dict[str, Any]) -> dict[str, Any]:
+    study = keyed(data, "study", STUDY_KEYS)
+    study["grid"] = [keyed(grid, "grid", GRID_KEYS) for grid in listed(study.get("grid", []))]
+    if not study["grid"]:
+        raise InputError("the study has no games: add a [[grid]]")
+    return study
+
+
+def _plain(value: Any, depth: int) -> Any:
+    """A copy in TOML's own types, so that a dict may hold tuples, ranges, arrays and paths."""
+    if depth < 0:
+        raise InputError(f"the study nests deeper than the limit of {MAX_NESTING}")
+    if isinstance(value, type):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item, depth - 1) for key, item in value.items()}
+    if isinstance(value, range) and len(value) > 1 and value.step > 0:
+        return {"from": value.start, "to": value[-1], "step": value.step}
+    if isinstance(value, list | tuple | range):
+        return [_plain(item, depth - 1) for item in value]
+    if hasattr(value, "tolist"):
+        return _plain(value.tolist(), depth - 1)
+    return os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -1,0 +1,118 @@
+"""Expands one grid into matchups, each playable or with the reason why not."""
+
+import itertools
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from sweep import expr
+from sweep.errors import InputError, SweepError, describe_failure
+from sweep.game import parameters
+from sweep.game.catalog import Catalog, Role
+from sweep.game.match import Match
+from sweep.game.matchup import Choice, Matchup
+from sweep.game.players import Adversary, Implied
+from sweep.game.rounds import RULES
+from sweep.study import choices
+from sweep.study.axes import Axes
+from sweep.study.document import listed, spelled
+
+ROLES: tuple[Role, ...] = ("algorithm", "adversary", "class")
+DIMENSIONS = ("ldim", "bldim", "d1", "hypotheses")
+
+
+class Candidate(NamedTuple):
+    matchup: Matchup
+    skipped: str | None
+    """Why it cannot be played."""
+    exact: bool = False
+
+
+class Grid:
+    """A grid whose players are tables from `choices.named`."""
+
+    def __init__(self, grid: Mapping[str, Any], catalog: Catalog, seed: int) -> None:
+        self._catalog, self._seed, self._given = catalog, seed, set(grid)
+        self.choices = {
+            role: [c for table in grid[role] for c in choices.expand(catalog, role, table)]
+            for role in ROLES
+        }
+        self._rules: list[str | None] = [None]
+        if "feedback" in grid:
+            self._rules = [spelled("feedback", str(r), RULES) for r in listed(grid["feedback"])]
+        self._axes = Axes(grid)
+        self._filters = [expr.parse(str(text)) for text in listed(grid.get("where", []))]
+        self.size = self._axes.least * len(self._rules)
+        """The number of matchups before the filter, if no range uses another axis."""
+        for role in ROLES:
+            self.size *= len(self.choices[role])
+        if not self.size:
+            empty = [key for key in (*ROLES, "feedback", *parameters.AXES) if grid.get(key) == []]
+            raise InputError(f"the grid is empty: {[*empty, 'a list or range'][0]} has no values")
+
+    def candidates(self) -> Iterator[Candidate | None]:
+        """Every matchup of the grid, with None for each that the filter removes."""
+        for algorithm, adversary, cls, rule in itertools.product(
+            *self.choices.values(), self._rules
+        ):
+            try:
+                yield from self._candidates(algorithm, adversary, cls, rule)
+            except SweepError:
+                raise
+            except Exception as error:
+                cause = describe_failure(error)
+                raise InputError(f"{algorithm} against {adversary}: {cause}") from None
+
+    def _candidates(
+        self, algorithm: Choice, adversary: Choice, cls: Choice, rule: str | None
+    ) -> Iterator[Candidate | None]:
+        catalog = self._catalog
+        rule = rule or catalog.find("algorithm", algorithm.name).feedback[0]  # type: ignore[attr-defined]
+        implied = self._implied(adversary)
+        settled = {"k": 0}
+        if implied:
+            settled = {"n": implied.n, "T": implied.T, "k": implied.k}
+            if cls.name == "universal" and implied.labels > json.loads(cls.params)["labels"]:
+                cls = catalog.choose("class", cls.name, {"labels": implied.labels})
+        elif "n" not in parameters.declared(catalog.find("class", cls.name)):
+            settled["n"] = catalog.hypothesis_class(cls, {}).n
+        for axis in sorted({"n", "T"} - self._given - settled.keys()):
+            raise InputError(f"{algorithm.name} against {adversary.name} needs a value for {axis}")
+        for cell in self._axes.cells(settled):
+            n, T, k = cell["n"], cell["T"], cell["k"]
+            matchup = Matchup(algorithm, adversary, cls, rule, n, T, k, self._seed)
+            if not all(test.holds(self._variables(matchup, test)) for test in self._filters):
+                yield None
+            elif (n, T) != (settled.get("n", n), settled.get("T", T)):
+                sizes = " and ".join(f"{a} = {settled[a]}" for a in ("n", "T") if a in settled)
+                yield Candidate(matchup, f"{(adversary if implied else cls).name} has {sizes}")
+            elif implied and k < implied.k:
+                reason = f"needs k >= {implied.k}, the mistakes of its best expert"
+                yield Candidate(matchup, f"{adversary.name} {reason}")
+            elif k > T:
+                yield Candidate(matchup, "k exceeds T")
+            elif refusal := (match := Match(matchup, catalog)).refusal():
+                who = algorithm if refusal.who == "algorithm" else adversary
+                yield Candidate(matchup, f"{who.name} {refusal.reason}")
+            else:
+                yield Candidate(matchup, None, match.exact)
+
+    def _implied(self, adversary: Choice) -> Implied | None:
+        cls: Any = self._catalog.find("adversary", adversary.name)
+        if cls.implied is Adversary.implied:
+            return None
+        return self._catalog.recipe("adversary", adversary, {})().implied()  # type: ignore[no-any-return]
+
+    def _variables(self, matchup: Matchup, test: expr.Expression) -> dict[str, Any]:
+        axes = {"n": matchup.n, "T": matchup.T, "k": matchup.k}
+        found: dict[str, Any] = {}
+        for role, choice in zip(ROLES, matchup[:3], strict=True):
+            found |= self._catalog.recipe(role, choice, axes).arguments
+            for name, parameter in choices.settable(self._catalog, role, choice.name).items():
+                found.setdefault(name, parameter.default)
+        found |= dict.fromkeys(DIMENSIONS)
+        if test.names.intersection(DIMENSIONS):
+            cls = self._catalog.hypothesis_class(matchup.hypothesis_class, axes)
+            found |= {**cls.dimensions._asdict(), "hypotheses": cls.hypotheses}
+        names = {"algorithm": matchup.algorithm.name, "adversary": matchup.adversary.name}
+        return found | names | axes | {"feedback": matchup.feedback}

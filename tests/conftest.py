@@ -1,0 +1,26 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs the command in a process of its own."""
+
+    def run(*arguments, cwd=None, env=None):
+        return subprocess.run(
+            [sys.executable, "-m", "sweep", *map(str, arguments)],
+            cwd=cwd,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            text=True,
+            timeout=600,
+        )
+
+    return run
