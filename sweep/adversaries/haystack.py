@@ -15,8 +15,8 @@ class Haystack(Adversary):
     """k coin flips, then m = sqrt(T - k) experts who say 1 in turn; perhaps one of them is right.
 
     Each speaks for m rounds. The target is a silent expert with probability 1/2, and otherwise
-    one of the m. Any learner expects at least k / 2 + m / 2 mistakes. On a class it needs m + 2
-    instances on which hypotheses say 1 alone, as singletons have.
+    one of the m. Under apple tasting any learner expects at least k / 2 + m / 2 mistakes. On a
+    class it needs m + 2 instances on which hypotheses say 1 alone, as singletons have.
     """
 
     source = "after Raman, Subedi, Raman and Tewari (COLT 2024), Lemma 14"
@@ -56,4 +56,4 @@ class Haystack(Adversary):
             yield solos([SILENT], 0, T - k - m * m)
 
     def bound(self, cell: Cell, best: int, deterministic: bool) -> float:
-        return (cell.k + self.m) / 2
+        return (cell.k + self.m) / 2 if cell.feedback == "apple" else cell.k / 2

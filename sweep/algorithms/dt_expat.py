@@ -45,5 +45,4 @@ class DTExpAT(Epochs):
         if self.left == 0 or self.living == 0:
             self.next_epoch()
 
-    def skip(self, x: Example, rounds: int) -> int:
-        return self.wait_through_epochs(x, rounds)
+    skip = Epochs.skip  # untasted rounds kill no expert, so it is still right

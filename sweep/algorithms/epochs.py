@@ -25,9 +25,6 @@ class Epochs(Distances):
         self.spend(1)
 
     def skip(self, x: Example, rounds: int) -> int:
-        return self.wait_through_epochs(x, rounds)
-
-    def wait_through_epochs(self, x: Example, rounds: int) -> int:
         skipped = 0
         while skipped < rounds:
             most = min(rounds - skipped, self.left)

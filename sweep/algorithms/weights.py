@@ -6,7 +6,7 @@ import numpy as np
 
 from sweep.game import Game, Learner
 
-_DRIFT = 2.0**-16
+_MOST_CHURN = 2.0**22  # keeps the total's relative error below 10^-9
 _LARGEST = 2.0**200
 
 
@@ -14,15 +14,15 @@ class Weights(Learner):
     """Group j weighs `weight[j]` = size * exp(`score[j]` - `shift`), and all weigh `total`.
 
     Only ratios matter, so a round touches only the groups that spoke. The total is kept by
-    differences, and summed afresh when it has fallen far below its peak, whose rounding errors it
-    would otherwise inherit. The scores are the truth: a weight that underflows can come back.
+    differences, and summed afresh before its rounding errors, which are in proportion to `churn`,
+    could matter. The scores are the truth: a weight that underflows can come back.
     """
 
     def allocate(self, game: Game) -> None:
         self.sizes = game.sizes / game.sizes.sum()
         self.score = np.zeros(len(game.sizes))
         self.weight = self.sizes.copy()
-        self.shift, self.total, self.peak = 0.0, 1.0, 1.0
+        self.shift, self.total, self.churn = 0.0, 1.0, 1.0
 
     def reward(self, j: int, gain: float) -> None:
         """Multiply the weight of group j by exp(gain). `settle` must follow a round's rewards."""
@@ -30,10 +30,10 @@ class Weights(Learner):
         weight = self.sizes[j] * math.exp(min(self.score[j] - self.shift, 700.0))
         self.total += weight - self.weight[j]
         self.weight[j] = weight
-        self.peak = max(self.peak, self.total)
+        self.churn += self.total
 
     def settle(self) -> None:
-        if self.total < _DRIFT * self.peak or self.peak > _LARGEST:
+        if self.churn > _MOST_CHURN * self.total or self.churn > _LARGEST:
             self.shift = -math.inf
             for j in range(len(self.score)):
                 self.shift = max(self.shift, self.score[j] + math.log(self.sizes[j]))
@@ -41,4 +41,4 @@ class Weights(Learner):
             for j in range(len(self.score)):
                 self.weight[j] = self.sizes[j] * math.exp(self.score[j] - self.shift)
                 self.total += self.weight[j]
-            self.peak = self.total
+            self.churn = self.total
