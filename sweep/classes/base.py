@@ -6,7 +6,7 @@ as 2^62, so nothing here allocates by either.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,23 @@ Floats = NDArray[np.float64]
 
 Hypothesis = Callable[[Ints], Ints]
 """Labels an array of instances."""
+
+Dimension = Literal["ldim", "bldim"] | int
+"""Ldim, BLdim, or for a number w >= 1 the depth AL_w."""
+
+Split = tuple[int, int, int]
+"""A node of a Littlestone tree: an instance and the labels of its two edges."""
+
+
+class Bounds(NamedTuple):
+    """What is proven about a dimension."""
+
+    low: int
+    high: int
+
+    @property
+    def exact(self) -> int | None:
+        return self.low if self.low == self.high else None
 
 
 class Dimensions(NamedTuple):
@@ -40,7 +57,10 @@ class Experts(NamedTuple):
 
 
 class VersionSpace(ABC):
-    """A subset of a class. Immutable and hashable; equal subsets compare equal."""
+    """A subset of a class. Immutable and hashable; equal subsets compare equal.
+
+    A dimension is exact. Where it takes a search that runs past its budget, it raises SweepError.
+    """
 
     @abstractmethod
     def __bool__(self) -> bool:
@@ -51,11 +71,11 @@ class VersionSpace(ABC):
         """The projection V(x), in increasing order."""
 
     @abstractmethod
-    def given(self, x: int, y: int) -> Self:
+    def given(self, x: int, y: int) -> "VersionSpace":
         """The part that says y on x."""
 
     @abstractmethod
-    def without(self, x: int, y: int) -> Self:
+    def without(self, x: int, y: int) -> "VersionSpace":
         """The part that does not say y on x."""
 
     @abstractmethod
@@ -72,15 +92,40 @@ class VersionSpace(ABC):
 
     @abstractmethod
     def al(self, w: int) -> int:
-        """AL_w, the depth of the deepest shattered tree of width w >= 1; -1 when empty."""
+        """AL_w of a binary class: the depth of its deepest tree of width w >= 1; -1 when empty."""
 
     @abstractmethod
-    def ldim_split(self) -> tuple[int, int, int] | None:
+    def ldim_split(self) -> Split | None:
         """The root of a deepest Littlestone tree, as an instance and two labels; None at Ldim 0."""
 
     @abstractmethod
     def bldim_instance(self) -> int | None:
         """The root of a deepest bandit Littlestone tree; None at BLdim 0."""
+
+    def choices(self, x: int) -> Sequence[int]:
+        """V(x), less any label that a symmetry of V exchanges with a smaller one."""
+        return self.labels(x)
+
+    def root(self, depth: int) -> Split:
+        """The root of a shattered Littlestone tree of a depth from 1 to Ldim."""
+        split = self.ldim_split()
+        assert split is not None
+        return split
+
+    def bandit_root(self, depth: int) -> int:
+        """The root of a shattered bandit Littlestone tree of a depth from 1 to BLdim."""
+        x = self.bldim_instance()
+        assert x is not None
+        return x
+
+    def fullest(self, points: Ints) -> Hypothesis:
+        """A member that says 1 on many of `points`: greedily, unless a subclass does better."""
+        space = self
+        for x in points.tolist():
+            if not space.ldim():
+                break
+            space = space.given(x, 1) or space
+        return space.member()
 
 
 class HypothesisClass(ABC):
@@ -95,6 +140,9 @@ class HypothesisClass(ABC):
     n: int
     instances: int
     labels: int
+
+    effective_width: float | None = None
+    """Of the infinite class that a binary family tends to as n grows; None if there is none."""
 
     @property
     @abstractmethod
@@ -115,9 +163,51 @@ class HypothesisClass(ABC):
     def whole(self) -> VersionSpace:
         """H itself."""
 
+    @property
     @abstractmethod
+    def has_zero(self) -> bool:
+        """Whether some hypothesis says 0 on every instance."""
+
+    def lacks(self, dimension: Literal["ldim", "bldim", "d1"]) -> str | None:
+        """Why a player cannot ask `whole()` for this dimension, worded as a refusal."""
+        return None
+
+    def bounds(self, dimension: Dimension) -> Bounds:
+        """As much as can be proven about a dimension in some seconds."""
+        whole = self.whole()
+        if isinstance(dimension, int):
+            value = whole.al(dimension)
+        else:
+            value = whole.ldim() if dimension == "ldim" else whole.bldim()
+        return Bounds(value, value)
+
     def budgeted_d1(self, k: int) -> int | None:
         """D_1^(k) of a binary class; None where it is past the budget."""
+        d1 = self.dimensions.d1
+        return None if d1 is None else self.with_budget(d1, k)
+
+    def with_budget(self, d1: int, k: int) -> int:
+        """D_1^(k) from D_1. It is (k + 1) D_1, and k more unless a hypothesis always says 0.
+
+        At least: repeat each node of a deepest tree k + 1 times, then show k ones of a survivor.
+        At most: from the last leaf up, delete the k or fewer nodes above a leaf on which its
+        hypothesis says 1. The rest is shattered with no budget (Chase and Mehalel, Lemma 5.6).
+        """
+        return (k + 1) * d1 + (0 if self.has_zero else k)
+
+    def widest(self) -> int:
+        """An instance whose projection is the largest."""
+        return self.whole().bldim_instance() or 0
+
+    def tree_support(self, depth: int) -> Sequence[int]:
+        """Every instance that a walk of `depth` steps from root to root can meet, and instance 0."""
+        return range(self.instances)
+
+    def name_instance(self, x: int) -> str:
+        return f"x{x}"
+
+    def name_label(self, y: int) -> str:
+        return str(y)
 
     @abstractmethod
     def hypothesis(self, index: int) -> Hypothesis:
@@ -139,7 +229,10 @@ class HypothesisClass(ABC):
         """
 
     def star(self, size: int) -> Sequence[int]:
-        """At most `size` instances, on each of which alone among them some hypothesis says 1."""
+        """At most `size` instances, on each of which alone among them some hypothesis says 1.
+
+        Some hypothesis says 0 on all of them.
+        """
         return ()
 
     @abstractmethod

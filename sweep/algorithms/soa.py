@@ -1,0 +1,44 @@
+"""The Standard Optimal Algorithm."""
+
+from dataclasses import dataclass
+
+from sweep.classes.base import VersionSpace
+from sweep.game import Cell, Example, Feedback, Game, Learner
+
+
+def soa_label(space: VersionSpace, x: int, whole: VersionSpace) -> int:
+    """The label in H(x) whose part of `space` has the largest Ldim; the smallest among equals."""
+    labels = space.choices(x) or whole.choices(x)[:1]
+    if len(labels) == 1:
+        return labels[0]
+    return max(labels, key=lambda y: space.given(x, y).ldim())
+
+
+@dataclass
+class SOA(Learner):
+    """Full feedback: predict the label that keeps the largest Littlestone dimension.
+
+    It keeps the hypotheses that have been right so far, and ignores a round that would leave
+    none. On a realizable stream it makes at most Ldim mistakes.
+    """
+
+    deterministic = True
+    feedback = ("full",)
+    multiclass = True
+    takes_advice = False
+    source = "Littlestone; Raman et al., Algorithm 2 and Lemma 7"
+
+    def refuses(self, cell: Cell) -> str | None:
+        return cell.hypothesis_class.lacks("ldim")
+
+    def start(self, game: Game) -> None:
+        self.space = self.whole = game.hypothesis_class.whole()
+
+    def predict(self, x: Example) -> int:
+        return soa_label(self.space, x.instance, self.whole)
+
+    def update(self, x: Example, seen: Feedback) -> None:
+        self.space = self.space.given(x.instance, seen.label) or self.space
+
+    def bound(self, cell: Cell, best: int) -> float | None:
+        return None if best else cell.hypothesis_class.whole().ldim()
