@@ -23,6 +23,7 @@ class Exp4AT(Weights):
     eta: Annotated[float, Interval(ge=0, le=1)] | None = None
 
     source = "Raman, Subedi, Raman and Tewari (COLT 2024), Algorithm 2"
+    revision = 2
 
     def refuses(self, cell: Cell) -> str | None:
         too_short = self.eta is None and 2 * math.log(cell.experts) >= cell.T

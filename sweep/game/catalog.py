@@ -26,7 +26,7 @@ GROUPS: dict[Role, str] = {
     "adversary": "adversaries",
     "class": "classes",
 }
-# A name becomes a folder, which Parquet readers would take for a number, a boolean or a null.
+# A name becomes a folder, which Parquet readers must not take for a number or a null.
 _NAME = re.compile(r"(?!(true|false|null|nan|inf|infinity)$)[a-z][a-z0-9_]{0,63}", re.IGNORECASE)
 
 

@@ -281,7 +281,8 @@ def _class_constants(cls: type[Learner]) -> tuple[str, ...]:
 @cache
 def _kernel_for(cls: type[Learner], fields: tuple[tuple[str, Any], ...]) -> Any:
     def prepare(name: str) -> dict[str, Any]:
-        _allow(kernel.play_chunk)
+        for function in (kernel.play_chunk, kernel.rounds_before_taste, kernel.step, kernel.ask):
+            _allow(function)
         return {"_STATE": _state_type(cls, name, dict(fields))}
 
     identity = f"{cls.__module__}{cls.__qualname__}{fingerprint(cls)}{fields}"

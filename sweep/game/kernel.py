@@ -3,7 +3,7 @@
 from sweep.classes.base import Ints
 from sweep.game.chunk import Chunk
 from sweep.game.players import Learner
-from sweep.game.rounds import APPLE, FULL, HIDDEN, Example, Feedback
+from sweep.game.rounds import APPLE, BANDIT, HIDDEN, Example, Feedback
 
 # Places in the ledger, the array that carries a play from one chunk to the next.
 RULE, LABELS, SKIPPING, HASH_UNTIL, ROUND, FP, FN, TASTES, HASH, MARK = range(10)
@@ -14,6 +14,36 @@ _PRIME = 2**40 - 87  # small enough that the hash never leaves int64
 
 class Foul(Exception):
     """A player broke a rule. The message follows the player's name."""
+
+
+def ask(learner: Learner, x: Example, labels: int) -> int:
+    answer = learner.predict(x)
+    prediction = int(answer)
+    if prediction != answer or prediction < 0 or prediction >= labels:
+        raise Foul("returned from predict() something that is not a label")
+    return prediction
+
+
+def step(learner: Learner, x: Example, rounds: int) -> int:
+    """What `skip` does, done round by round."""
+    for quiet in range(rounds):
+        if ask(learner, x, 2) == 1:
+            return quiet
+        learner.update(x, Feedback(0, False, False, HIDDEN))
+    return rounds
+
+
+def rounds_before_taste(learner: Learner, x: Example, rounds: int, skipping: bool) -> int:
+    """Play the untasted rounds, of which apple tasting shows nothing, among `rounds` of x."""
+    if skipping and rounds > 1:
+        answer = learner.skip(x, rounds)
+        quiet = int(answer)
+        if quiet != answer or quiet < 0 or quiet > rounds:
+            raise Foul("returned from skip() a number that is not in 0..rounds")
+        return quiet
+    if len(x.groups) == 1:  # a copy of the loop for the compiler, with none over groups inside it
+        return step(learner, Example(x.instance, x.groups[:1], x.says[:1]), rounds)
+    return step(learner, x, rounds)
 
 
 def play_chunk(
@@ -38,11 +68,8 @@ def play_chunk(
         planned, end, tastes_before = int(chunk.labels[s]), t + int(chunk.repeats[s]), tastes
 
         while t < end:
-            if skipping and end - t > 1:
-                answer = learner.skip(x, end - t)
-                quiet = int(answer)
-                if quiet != answer or quiet < 0 or quiet > end - t:
-                    raise Foul("returned from skip() a number that is not in 0..rounds")
+            if rule == APPLE:
+                quiet = rounds_before_taste(learner, x, end - t, skipping)
                 cost = int(planned != 0 or chunk.dodge != HIDDEN)
                 while next_mark <= t + quiet:
                     curve[mark] = fp + fn + cost * (next_mark - t)
@@ -54,18 +81,12 @@ def play_chunk(
                     break
                 prediction = 1
             else:
-                answer = learner.predict(x)
-                prediction = int(answer)
-                if prediction != answer or prediction < 0 or prediction >= labels:
-                    raise Foul("returned from predict() something that is not a label")
+                prediction = ask(learner, x, labels)
 
             label = chunk.dodge if chunk.dodge != HIDDEN and prediction == planned else planned
             wrong = prediction != label
-            if rule == APPLE and prediction == 0:
-                learner.update(x, Feedback(0, False, False, HIDDEN))
-            else:
-                shown = label if rule in (APPLE, FULL) or not wrong else HIDDEN
-                learner.update(x, Feedback(prediction, not wrong, wrong, shown))
+            shown = HIDDEN if rule == BANDIT and wrong else label
+            learner.update(x, Feedback(prediction, not wrong, wrong, shown))
 
             if prediction == 0:
                 fn += wrong
@@ -124,7 +145,7 @@ def audit_chunk(chunk: Chunk, groups: int, labels: int, rounds_left: int) -> int
 
 
 def count_mistakes(chunk: Chunk, excess: Ints) -> int:
-    """Return the mistakes of always saying 0, and add to `excess` how many more each group makes."""
+    """Return the mistakes of always saying 0; add to `excess` how many more each group makes."""
     silent = 0
     for s in range(len(chunk.labels)):
         label, repeats = chunk.labels[s], chunk.repeats[s]
