@@ -122,8 +122,6 @@ class VersionSpace(ABC):
         """A member that says 1 on many of `points`: greedily, unless a subclass does better."""
         space = self
         for x in points.tolist():
-            if not space.ldim():
-                break
             space = space.given(x, 1) or space
         return space.member()
 

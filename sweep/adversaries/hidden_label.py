@@ -1,0 +1,50 @@
+"""The price of a large projection under bandit feedback."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from annotated_types import Ge
+
+from sweep.game import Adversary, Cell, Chunk, Game, Stream
+
+
+@dataclass
+class HiddenLabel(Adversary):
+    """Repeats one instance, whose label is uniform on m of its labels, by default min(T, C).
+
+    Under bandit feedback any learner expects at least the sum over t <= min(T, m) of (m - t) / m
+    mistakes, which is (T - 1) / 2 at m = T. Under other feedback the first term alone holds.
+    """
+
+    m: Annotated[int, Ge(1)] | None = None
+
+    multiclass = True
+    source = "Raman et al., Lemma 9"
+
+    def _labels(self, cell: Cell) -> int:
+        return self.m or min(cell.T, cell.hypothesis_class.projection)
+
+    def refuses(self, cell: Cell) -> str | None:
+        if not cell.hypothesis_class.instances:
+            return "needs a class with instances to show"
+        if self._labels(cell) > cell.hypothesis_class.projection:
+            return "needs an instance with m labels"
+        return None
+
+    def instances(self, cell: Cell) -> Sequence[int]:
+        return [cell.hypothesis_class.widest()]
+
+    def start(self, game: Game) -> None:
+        self.game = game
+
+    def play(self) -> Stream:
+        (x,) = self.instances(self.game)
+        labels = self.game.hypothesis_class.whole().labels(x)
+        label = labels[int(self.game.rng.integers(self._labels(self.game)))]
+        yield Chunk.of_instances([x], label, self.game.T).watching(0)
+
+    def bound(self, cell: Cell, best: int, deterministic: bool) -> float:
+        m = self._labels(cell)
+        rounds = min(cell.T, m) if cell.feedback == "bandit" else 1
+        return rounds * (2 * m - rounds - 1) / (2 * m)

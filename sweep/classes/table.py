@@ -1,0 +1,64 @@
+"""A user's class."""
+
+import numpy as np
+
+from sweep import tables
+from sweep.classes.explicit import ExplicitClass
+from sweep.errors import InputError
+from sweep.tables import File, Table
+
+_NAME_HEADERS = {"h", "hyp", "hypothesis", "hypotheses", "id", "name", "concept", "expert", "rule"}
+
+
+class TableClass(ExplicitClass):
+    """Your own class: a CSV or Parquet file with a row per hypothesis and a column per instance.
+
+    Labels may be numbers or text. n is the number of distinct rows. `names` says whether the
+    first column names the hypotheses, where the table leaves that in doubt.
+    """
+
+    def __init__(self, file: File, names: bool | None = None) -> None:
+        table = tables.read(file)
+        columns = table.others()
+        if columns and columns[0] == table.columns[0]:
+            named = _has_names(table, columns) if names is None else names
+            columns = columns[named:]
+        if not columns:
+            raise InputError(f"{file.name} has no instances; add a column of labels for each")
+        codes, self.label_names = table.labels(columns)
+        if set(columns) <= set(self.label_names):
+            raise InputError(
+                f"{file.name}: the first row holds only labels, so it may be a hypothesis or the "
+                "header; start the table with a header such as x1, x2, ..."
+            )
+        self.instance_names = columns
+        self.ignored = [column for column in table.columns[:1] if column not in columns]
+        super().__init__(file.name, codes, max(2, len(self.label_names)))
+
+    def name_instance(self, x: int) -> str:
+        return self.instance_names[x]
+
+    def name_label(self, y: int) -> str:
+        return self.label_names[y]
+
+
+def _has_names(table: Table, columns: list[str]) -> bool:
+    """Whether the first column names the hypotheses, rather than labelling an instance."""
+    first, *rest = columns
+    if not rest:
+        return False
+    distinct = table.text(first, blank=True).n_unique() == len(table)
+    if first.casefold() in _NAME_HEADERS and (distinct or not table.is_numeric(first)):
+        return True
+    if not distinct:
+        return False
+    own, others = table.labels(first).names, table.labels(rest).names
+    foreign = len(np.setdiff1d(own, others))
+    if foreign == len(table) and not table.is_numeric(first) and all(map(str.isdigit, others)):
+        return True
+    if 2 * foreign > len(table) > 3:
+        raise InputError(
+            f"{table.name}: column {first!r} differs in every row, so it may hold names or labels; "
+            "head it 'hypothesis' if it holds names, and otherwise set names=false"
+        )
+    return False
