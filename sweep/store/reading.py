@@ -1,6 +1,9 @@
 """Reading a store. Nothing here writes, or needs the lock."""
 
 import json
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,6 +17,7 @@ from sweep.store.manifest import DESCRIPTION, REVISIONS, Launch
 from sweep.store.schema import PARTITION_KEYS, ROW
 
 Location = str | PathLike[str]
+FAILURES_SHOWN = 20
 
 
 def is_store(path: Location) -> bool:
@@ -71,10 +75,15 @@ def missing(path: Location) -> pl.DataFrame:
     return lacking.select(*DESCRIPTION, "games")
 
 
-def failures(path: Location) -> list[dict[str, Any]]:
+def failures(path: Location, limit: int | None = None) -> list[dict[str, Any]]:
     """The games that failed in the last launch: `game_id`, `error`, `command` and the cell."""
-    try:
-        text = (Path(path) / layout.FAILURES).read_text()
-    except FileNotFoundError:
-        return []
-    return [json.loads(line) for line in text.split("\n")[:-1]]  # a kill can cut the last line
+    return [json.loads(line) for line in islice(_failure_lines(path), limit)]
+
+
+def failure_count(path: Location) -> int:
+    return sum(1 for _ in _failure_lines(path))
+
+
+def _failure_lines(path: Location) -> Iterator[str]:
+    with suppress(FileNotFoundError), (Path(path) / layout.FAILURES).open() as file:
+        yield from (line for line in file if line.endswith("\n"))  # a kill can cut the last one

@@ -1,0 +1,24 @@
+"""Printing what `launch` and `status` both report."""
+
+from datetime import timedelta
+from typing import Any
+
+FAILURES_PRINTED = 5
+
+
+def duration(seconds: float) -> str:
+    return (
+        f"{seconds:.1f} s" if seconds < 120 else str(timedelta(seconds=round(min(seconds, 1e12))))
+    )
+
+
+def print_trouble(result: dict[str, Any]) -> None:
+    """The cells that were skipped, the files that are damaged and the games that failed."""
+    for reason, cells in result["skipped"].items():
+        print(f"skipped {cells:,} cells: {reason}")
+    for path in result.get("damaged", []):
+        print(f"damaged: {path}; a launch sets it aside and replays its games")
+    for failure in result["failures"][:FAILURES_PRINTED]:
+        print(f"failed: {failure['error']}\n  {failure['command']}")
+    if result["failed"] > FAILURES_PRINTED:
+        print(f"and {result['failed'] - FAILURES_PRINTED:,} more, in the store's failures.jsonl")

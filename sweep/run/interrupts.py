@@ -1,0 +1,36 @@
+"""Ctrl-C and SIGTERM set a flag, so that a launch stops between two writes and not inside one."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+class Interrupted(KeyboardInterrupt):
+    """A launch saved its games and stopped. As after any Ctrl-C, a script should not go on."""
+
+    def __init__(self, message: str, signal_number: int) -> None:
+        super().__init__(message)
+        self.exit_status = 128 + signal_number
+
+
+class Interrupts:
+    def __init__(self) -> None:
+        self.received: list[int] = []
+        self.on_signal: Callable[[], None] = lambda: None
+
+    @contextmanager
+    def caught(self) -> Iterator[None]:
+        numbers = [signal.SIGINT, signal.SIGTERM]
+        if threading.current_thread() is not threading.main_thread():
+            numbers = []
+        usual = {number: signal.signal(number, self._handle) for number in numbers}
+        try:
+            yield
+        finally:
+            for number, handler in usual.items():
+                signal.signal(number, signal.SIG_DFL if handler is None else handler)
+
+    def _handle(self, number: int, _: object) -> None:
+        self.received.append(number)
+        self.on_signal()
