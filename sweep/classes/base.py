@@ -198,7 +198,7 @@ class HypothesisClass(ABC):
         return self.whole().bldim_instance() or 0
 
     def tree_support(self, depth: int) -> Sequence[int]:
-        """Every instance that a walk of `depth` steps from root to root can meet, and instance 0."""
+        """Instance 0, and all that a walk of `depth` steps from root to root can meet."""
         return range(self.instances)
 
     def name_instance(self, x: int) -> str:

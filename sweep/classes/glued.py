@@ -39,7 +39,8 @@ class Glued(ExplicitClass):
     """
 
     def __init__(self, n: int, parts: str = "singletons + thresholds") -> None:
-        classes = [_part(term, n) for term in _terms(parts)]
+        source = " ".join(parts.split()).replace("^", "**")
+        classes = [_part(source, term, n) for term in _terms(source)]
         rows, instances = sum(c.hypotheses for c in classes), sum(c.instances for c in classes)
         check_size("glued", rows, instances)
         labels = max(c.labels for c in classes)
@@ -63,22 +64,22 @@ def _malformed(parts: str) -> InputError:
 
 def _terms(parts: str) -> list[ast.expr]:
     try:
-        node = ast.parse(parts.strip().replace("^", "**"), mode="eval").body
+        node = ast.parse(parts, mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise _malformed(parts) from None
     terms = []
     while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
         terms.append(node.right)
         node = node.left
-    if len(terms) >= MAX_PARTS or len(parts) > 4 * expr.MAX_LENGTH:
+    if len(terms) >= MAX_PARTS:
         raise _malformed(parts)
     return [node, *reversed(terms)]
 
 
-def _part(term: ast.expr, n: int) -> HypothesisClass:
+def _part(source: str, term: ast.expr, n: int) -> HypothesisClass:
     from pydantic import TypeAdapter, ValidationError
 
-    text = ast.unparse(term)
+    text = str(ast.get_source_segment(source, term))
     call = term if isinstance(term, ast.Call) else ast.Call(term, [], [])
     if not isinstance(call.func, ast.Name):
         raise _malformed(text)
@@ -92,7 +93,7 @@ def _part(term: ast.expr, n: int) -> HypothesisClass:
         raise InputError(f"glued: {text}: {error}; its parameters are {known}") from None
     values = {"n": n}
     for name, node in given.arguments.items():
-        formula = expr.parse(ast.unparse(node))
+        formula = expr.parse(str(ast.get_source_segment(source, node)))
         value = formula.floor({"n": n}) if name == "n" else formula({"n": n})
         try:
             values[name] = TypeAdapter(signature.parameters[name].annotation).validate_python(value)
