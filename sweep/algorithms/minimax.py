@@ -1,0 +1,47 @@
+"""The optimal deterministic learner, for tiny games."""
+
+from dataclasses import dataclass
+
+from sweep.game import Cell, Example, Feedback, Game, Learner
+from sweep.worst_case.optimal import SOLVER, minimax_value, out_of_reach
+from sweep.worst_case.standing import Standing, advanced
+
+
+@dataclass
+class Minimax(Learner):
+    """The optimal deterministic learner with experts, by game-tree search; for tiny games only.
+
+    It tastes when the worst that can follow a taste is better than the worst that can follow none.
+    So it makes at most M*(n, T, k) mistakes, and fewer once the adversary slips. `patient` lets it
+    take on games that may need minutes or hours to solve.
+    """
+
+    patient: bool = False
+
+    deterministic = True
+    source = "Chase and Mehalel, equation 4"
+
+    def refuses(self, cell: Cell) -> str | None:
+        return out_of_reach(cell, self.patient)
+
+    def start(self, game: Game) -> None:
+        self.sizes = [int(size) for size in game.sizes]
+        self.groups = (Standing.fresh(game.k),) * len(self.sizes)
+        self.rounds_left = game.T
+
+    def value_after(self, x: Example, label: int | None) -> int:
+        groups = zip(advanced(self.groups, x.groups.tolist(), label), self.sizes, strict=True)
+        experts = [standing for standing, size in groups for _ in range(size)]
+        return SOLVER.value(experts, self.rounds_left - 1)
+
+    def predict(self, x: Example) -> int:
+        untasted = self.value_after(x, None)
+        return self.value_after(x, 0) < untasted and self.value_after(x, 1) < untasted
+
+    def update(self, x: Example, seen: Feedback) -> None:
+        label = seen.label if seen.prediction else None
+        self.groups = advanced(self.groups, x.groups.tolist(), label)
+        self.rounds_left -= 1
+
+    def bound(self, cell: Cell, best: int) -> float:
+        return minimax_value(cell)

@@ -1,0 +1,43 @@
+"""The exact minimax value of a small game."""
+
+from typing import Any
+
+from sweep import expr
+from sweep.errors import InputError
+from sweep.study.axes import Axes
+from sweep.worst_case.meter import meter
+from sweep.worst_case.solver import MAX_EXPERTS, Solver
+
+DEFAULT_BUDGET = 20_000_000
+
+
+def solve(
+    *,
+    n: int | str,
+    T: int | str,
+    k: int | str = 0,
+    budget: int | str | None = None,
+    progress: bool = True,
+) -> dict[str, Any]:
+    """M*(n, T, k): the fewest mistakes that a deterministic apple-tasting learner can guarantee.
+
+    The learner has n experts and T rounds, and is told that the best expert errs at most k times.
+    `budget` limits the positions examined, by default to 2 * 10^7, which take about a minute.
+
+    The result has `n`, `T`, `k`, `budget`, `positions`, and `low` <= M* <= `high`. Its `value` is
+    M* if those two meet, and otherwise None.
+    """
+    axes = Axes({"n": n, "T": T, "k": k})
+    cell = next(axes.cells({}), None) if axes.least == 1 else None
+    if cell is None:
+        raise InputError("solve needs one value each of n, T and k")
+    n, T, k = cell["n"], cell["T"], cell["k"]
+    if n > MAX_EXPERTS:
+        raise InputError(f"n = {n} is past the solver's limit of {MAX_EXPERTS} experts")
+    allowed = DEFAULT_BUDGET if budget is None else expr.whole_number(budget, "budget")
+    with meter(allowed, progress) as show:
+        low, high, positions = Solver().bracket(
+            n, T, k, allowed, lambda now: show(now.positions, f"{now.low} <= M* <= {now.high}")
+        )
+    found = {"value": low if low == high else None, "low": low, "high": high}
+    return {"n": n, "T": T, "k": k, **found, "positions": positions, "budget": allowed}

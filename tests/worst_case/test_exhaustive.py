@@ -1,0 +1,104 @@
+import threading
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sweep import HIDDEN, Example, Feedback
+from sweep.algorithms.greedy import Greedy
+from sweep.worst_case.attack import attack
+from sweep.worst_case.exhaustive import Exhaustion
+from tests.worst_case.arenas import arena
+from tests.worst_case.learners import Arbitrary, DeafToTheLast
+
+
+def worst_of_every_stream(salt, n, T, k, rule):
+    worst = 0
+    for stream in product(product(range(2**n), (0, 1)), repeat=T):
+        if min(sum(x >> j & 1 != y for x, y in stream) for j in range(n)) > k:
+            continue
+        learner, mistakes = Arbitrary(salt), 0
+        learner.start(None)
+        for x, y in stream:
+            example = Example(x, None, None)
+            guess = learner.predict(example)
+            seen = Feedback(guess, guess == y, guess != y, y)
+            if rule == "apple" and guess == 0:
+                seen = Feedback(0, False, False, HIDDEN)
+            elif rule == "bandit" and guess != y:
+                seen = seen._replace(label=HIDDEN)
+            learner.update(example, seen)
+            mistakes += guess != y
+        worst = max(worst, mistakes)
+    return worst
+
+
+@settings(max_examples=40)
+@given(
+    salt=st.integers(0, 10**6),
+    size=st.sampled_from([(1, 5), (2, 3), (2, 4), (3, 2)]),
+    k=st.integers(0, 2),
+    rule=st.sampled_from(["apple", "full", "bandit"]),
+)
+def test_equals_the_worst_of_every_stream(salt, size, k, rule):
+    table = arena(Arbitrary, *size, k, rule, salt=salt)
+    worst = worst_of_every_stream(salt, *size, k, rule)
+    for known in {-1, worst - 1}:
+        stream, mistakes = Exhaustion(table, 10**6, lambda _: None).beat(known)
+        assert mistakes == table.score(stream).mistakes == worst
+    assert Exhaustion(table, 10**6, lambda _: None).beat(worst) is None
+
+
+@pytest.mark.parametrize(
+    ("learner", "n", "T", "k", "mistakes"),
+    [("greedy", 3, 40, 1, 5), ("expat", 2, 12, 1, 10), (DeafToTheLast, 3, 9, 0, 9)],
+)
+def test_a_tiny_attack_says_that_it_is_exhaustive(learner, n, T, k, mistakes):
+    outcome = attack(arena(learner, n, T, k), 2**20)
+    assert (outcome.mistakes, outcome.obstacle) == (mistakes, None)
+
+
+def test_a_budget_too_small_is_not_called_exhaustive():
+    outcome = attack(arena("expat", 4, 16, 0), 2000)
+    assert "more states than the budget covers" in outcome.obstacle
+    assert outcome.rounds <= 2000
+
+
+class Locked(Greedy):
+    def start(self, game):
+        super().start(game)
+        self.lock = threading.Lock()
+
+
+class Enclosed(Greedy):
+    def start(self, game):
+        super().start(game)
+        self.count = lambda: game.T
+
+
+class Viewing(Greedy):
+    def start(self, game):
+        super().start(game)
+        self.first = self.lives[:1]
+
+
+class Aliased(Greedy):
+    def start(self, game):
+        super().start(game)
+        self.same = self.lives
+
+    def predict(self, x):
+        return bool(np.any(self.same[x.groups] > 0))
+
+
+@pytest.mark.parametrize("learner", [Locked, Enclosed, Viewing])
+def test_a_learner_that_cannot_be_copied_is_still_attacked(learner):
+    outcome = attack(arena(learner, 3, 8, 0), 2000)
+    assert outcome.mistakes == 2
+    assert "cannot be copied" in outcome.obstacle
+
+
+def test_copies_keep_two_names_for_one_array():
+    assert Exhaustion(arena(Aliased, 3, 8, 0), 10**5, lambda _: None).beat(0)[1] == 2
