@@ -1,4 +1,4 @@
-"""The one place that reads users' tables."""
+"""A file that a study names."""
 
 import hashlib
 from dataclasses import dataclass, field

@@ -1,0 +1,154 @@
+"""Some columns' cells, read as one type. Each distinct spelling is parsed once."""
+
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import ArrayLike, NDArray
+
+from sweep.errors import InputError
+from sweep.tables import spelling
+from sweep.tables.table import Labels, Sheet, Table
+
+LARGEST = 2**62
+
+
+def _as_text(column: Any) -> Any:
+    return column.cast(pa.large_string()).fill_null("")
+
+
+def _tidy(strings: Any) -> pl.Series:
+    return pl.Series(strings, dtype=pl.String).str.strip_chars().str.normalize("NFC")
+
+
+class Cells:
+    def __init__(
+        self,
+        table: Table,
+        sheet: Sheet,
+        names: list[str],
+        arrays: Mapping[str, Any],
+        single: bool,
+        fix: str,
+    ) -> None:
+        self._table, self._sheet, self._names, self._fix = table, sheet, names, fix
+        chunks = []
+        for name in names:
+            try:
+                chunks += _as_text(arrays[name]).chunks
+            except pa.ArrowException:
+                raise InputError(
+                    f"{table.name}: column {name!r} holds {arrays[name].type}; "
+                    "store numbers or text in it"
+                ) from None
+        coded = pa.chunked_array(chunks, pa.large_string()).dictionary_encode().combine_chunks()
+        self._values = _tidy(coded.dictionary)
+        codes = coded.indices.to_numpy()
+        self._codes: NDArray[np.int32] = codes if single else codes.reshape(-1, len(table)).T
+
+    def _refuse(self, bad: ArrayLike | pl.Series, cause: str, fix: str) -> None:
+        """Name the first cell, if any, whose distinct value is marked `bad`."""
+        marked = np.asarray(bad, bool)
+        if not marked.any():
+            return
+        codes = self._codes.reshape(len(self._table), -1)
+        row, column = divmod(int(marked[codes].argmax()), codes.shape[1])
+        value = self._values[int(codes[row, column])]
+        shown = repr(value if len(value) <= 40 else value[:40] + "...")
+        found = f"{shown} {cause}" if value else "the cell is empty"
+        fix = fix if value else "fill it in or delete the row"
+        where = self._table.where(row, self._names[column])
+        raise InputError(f"{where}: {found}; {fix}" + (f". {self._fix}" if self._fix else ""))
+
+    def _plain(self, whole: bool) -> pl.Series:
+        """The distinct values as plain numbers, or null, under the decimal mark that they use."""
+        values, separator = self._values, self._sheet.separator
+        doubtful = spelling.doubtful(values)
+        marks = spelling.shown(values)
+        if marks or not doubtful.any():
+            return spelling.plain(values, marks[0] if marks else ".")
+        commas = values.filter(doubtful).str.contains(",").any()
+        # Where commas are decimal, files are separated by semicolons.
+        if not commas and (separator is None or (separator != ";" and not whole)):
+            return spelling.plain(values, ".")
+        marks = spelling.shown(_distinct(self._sheet.columns))
+        if len(marks) != 1:
+            cause = "may have decimals or a thousands separator"
+            self._refuse(doubtful, cause, "write thousands as 1234, and decimals as 1.2340")
+        return spelling.plain(values, marks[0])
+
+    def _truths(self) -> list[int | None]:
+        """The distinct values as 0 or 1; None where they are something else."""
+        words = self._values.str.to_lowercase().replace_strict(spelling.TRUTHS, default=None)
+        digits = self._values.str.normalize("NFKC").str.extract(
+            r"^\+?([01])(?:[.,]0*)?(?:[eE][+-]?0+)?$"
+        )
+        return words.cast(pl.Int64).fill_null(digits.cast(pl.Int64)).to_list()
+
+    def text(self, blank: bool) -> pl.Series:
+        if not blank:
+            self._refuse(self._values == "", "", "")
+        return self._values.gather(self._codes)
+
+    def numbers(self, blank: bool) -> NDArray[np.float64]:
+        numbers = self._plain(whole=False).cast(pl.Float64).to_numpy()
+        bad = ~np.isfinite(numbers)
+        if blank:
+            bad &= ~spelling.missing(self._values).to_numpy()
+        self._refuse(bad, "is not a finite number", "write one such as 12, -0.5 or 1e6")
+        return numbers[self._codes]
+
+    def integers(self, least: int) -> NDArray[np.int64]:
+        plain = self._values.zip_with(spelling.powers(self._values), self._plain(whole=True))
+        numbers = [None if number is None else spelling.whole(number) for number in plain]
+        bad = [number is None or not least <= number <= LARGEST for number in numbers]
+        self._refuse(bad, f"is not a whole number from {least} to 2^62", "correct it")
+        return np.array(numbers, np.int64)[self._codes]
+
+    def bits(self) -> NDArray[np.bool_]:
+        truths = self._truths()
+        self._refuse([truth is None for truth in truths], "is not 0 or 1", "correct it")
+        return np.array(truths, bool)[self._codes]
+
+    def labels(self) -> Labels:
+        self._refuse(spelling.missing(self._values), "marks a missing label", "fill it in")
+        if None not in (truths := self._truths()):
+            return Labels(np.array(truths, np.int8)[self._codes], ["0", "1"])
+        keys: list[Decimal | str] = [
+            text if number is None else Decimal(number)
+            for text, number in zip(self._values, self._plain(whole=False), strict=True)
+        ]
+        cases: dict[str, str] = {}
+        for key in keys:
+            # Single letters are classes of their own in tables of handwriting.
+            if isinstance(key, str) and len(key) > 1:
+                first = cases.setdefault(key.casefold(), key)
+                if first != key:
+                    cause = f"differs from the label {first!r} only in letter case"
+                    self._refuse(self._values == key, cause, "spell them alike, or rename one")
+        order = sorted(set(keys), key=lambda key: (isinstance(key, str), key))
+        code = {key: place for place, key in enumerate(order)}
+        codes = np.array([code[key] for key in keys], np.min_scalar_type(-len(order)))
+        return Labels(codes[self._codes], [_name(key) for key in order])
+
+    def mostly_numbers(self) -> bool:
+        point, comma = (spelling.plain(self._values, mark).is_not_null() for mark in spelling.MARKS)
+        counts = np.bincount(self._codes, minlength=len(self._values))
+        filled = counts[~spelling.missing(self._values).to_numpy()].sum()
+        return bool(2 * counts[(point | comma).to_numpy()].sum() > filled)
+
+
+def _name(label: Decimal | str) -> str:
+    if isinstance(label, str):
+        return label
+    whole = spelling.whole(str(label))
+    return str(label if whole is None else whole)
+
+
+def _distinct(columns: Iterable[Any]) -> pl.Series:
+    chunks = [chunk for c in columns if c.type == pa.string() for chunk in c.chunks]
+    return _tidy(pc.unique(pa.chunked_array(chunks, pa.string())))

@@ -1,0 +1,54 @@
+"""How people write numbers, truth values and missing values. Cells come and go as series."""
+
+import re
+from decimal import Decimal
+from typing import Literal
+
+import polars as pl
+
+Mark = Literal[".", ","]
+"""A decimal mark. The other of the two then separates thousands."""
+MARKS: tuple[Mark, Mark] = (".", ",")
+
+TRUTHS = {"false": 0, "no": 0, "true": 1, "yes": 1}
+_MISSING = r"(?i)^(|[-?–—]|n/?a|nan|null|<na>|#(n/a|name\?|(div/0|value|ref|num|null)!))$"  # noqa: RUF001
+_POWER = re.compile(r"(\d{1,18})(?:\^|\*\*)(\d{1,2})")
+
+
+def missing(cells: pl.Series) -> pl.Series:
+    return cells.str.contains(_MISSING)
+
+
+def plain(cells: pl.Series, mark: Mark) -> pl.Series:
+    """Each cell as Python would write the number; null where it is none under this mark."""
+    other = "," if mark == "." else "."
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{other} '’]\d{{3}})+)"  # noqa: RUF001
+    pattern = rf"^[+-]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d{{1,3}})?$"
+    cell = pl.first().str.normalize("NFKC").str.replace("\u2212", "-", literal=True)
+    bare = cell.str.replace_all(f"[{other} '’]", "").str.replace(mark, ".", literal=True)  # noqa: RUF001
+    fits = cell.str.contains(pattern.replace(r"\d", "[0-9]")) & ~pl.first().str.contains(r"\p{No}")
+    return cells.to_frame().select(pl.when(fits).then(bare)).to_series()
+
+
+def doubtful(cells: pl.Series) -> pl.Series:
+    """Which cells are a number under either mark, and not the same one, as 1.234 is."""
+    return cells.str.contains(r"^[+\-\u2212]?[1-9]\d{0,2}[.,]\d{3}$")
+
+
+def shown(cells: pl.Series) -> list[Mark]:
+    """The marks that some cell needs in order to be a number, the most needed first."""
+    telling = cells.filter(cells.str.contains("[.,]") & ~doubtful(cells))
+    counts = {mark: plain(telling, mark).count() for mark in MARKS}
+    return sorted((mark for mark in MARKS if counts[mark]), key=lambda mark: -counts[mark])
+
+
+def whole(number: str) -> int | None:
+    """The exact value of a plain number or a power such as 2^30; None if it has a fraction."""
+    if power := _POWER.fullmatch(number):
+        return int(int(power[1]) ** int(power[2]))
+    value = Decimal(number)
+    return int(value) if value.adjusted() < 1000 and value == value.to_integral_value() else None
+
+
+def powers(cells: pl.Series) -> pl.Series:
+    return cells.str.contains(f"^{_POWER.pattern}$")
