@@ -1,0 +1,120 @@
+"""The variables of a matchup, and expressions evaluated over a frame of them."""
+
+import json
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from sweep import expr
+from sweep.analysis.results import AXES, DIMENSIONS, PARAMS, Defaults
+from sweep.errors import InputError, unknown
+
+Floats = NDArray[np.float64]
+Row = Mapping[str, Any]
+
+COLUMNS = (*AXES, *DIMENSIONS, "algorithm", "adversary", "feedback")
+"""The variables that are columns. All others are parameters."""
+
+
+@lru_cache(maxsize=2**16)
+def params(text: str) -> Mapping[str, Any]:
+    return json.loads(text)  # type: ignore[no-any-return]
+
+
+def derive(
+    frame: pl.DataFrame, columns: Sequence[str], function: Callable[[Row], Any], dtype: Any
+) -> pl.Series:
+    """`function` of each row, called once for each distinct combination of `columns`."""
+    known: dict[tuple[Any, ...], Any] = {}
+    values = []
+    for key in frame.select(columns).iter_rows() if columns else [()] * frame.height:
+        if key not in known:
+            known[key] = function(dict(zip(columns, key, strict=True)))
+        values.append(known[key])
+    return pl.Series(values, dtype=dtype)
+
+
+def settings(row: Row, role: str, defaults: Defaults) -> dict[str, Any]:
+    """The parameters of the row's algorithm, adversary or class, defaults included."""
+    return {**defaults.get(role, {}).get(row.get(role, ""), {}), **params(row[f"{role}_params"])}
+
+
+def parameters(row: Row, defaults: Defaults) -> dict[str, Any]:
+    """All of a row's parameters. As in a grid's filter, the class's hide the players'."""
+    roles = [column.removesuffix("_params") for column in PARAMS]
+    return {key: value for role in roles for key, value in settings(row, role, defaults).items()}
+
+
+def resolved(value: Any, axes: Row) -> Any:
+    """A parameter's value: text that is an expression in `axes` is evaluated."""
+    if not isinstance(value, str):
+        return value
+    try:
+        return expr.parse(value)(axes)
+    except InputError:
+        return value
+
+
+def parameter_names(frame: pl.DataFrame, defaults: Defaults) -> set[str]:
+    described = frame.select("algorithm", "adversary", *PARAMS).unique()
+    return {name for row in described.iter_rows(named=True) for name in parameters(row, defaults)}
+
+
+def check_names(texts: Collection[str], frame: pl.DataFrame, defaults: Defaults) -> None:
+    """Refuse an expression with a variable that no row has."""
+    for text in texts:
+        if others := expr.parse(text).names - set(COLUMNS):
+            known = parameter_names(frame, defaults)
+            for name in sorted(others - known):
+                raise InputError(f"in {text!r}: {unknown('variable', name, {*known, *COLUMNS})}")
+
+
+def numbers(frame: pl.DataFrame, text: str, defaults: Defaults) -> Floats:
+    """The expression's value in each row; NaN where it has none."""
+    if text in AXES:
+        return frame[text].cast(pl.Float64).to_numpy()
+    formula = expr.parse(text)
+
+    def value(variables: Row) -> float | None:
+        found = formula(variables)
+        if isinstance(found, bool | str):
+            raise InputError(f"{text!r} is {found!r}, which is not a number")
+        return None if found is None else float(found)
+
+    return _evaluate(frame, formula, value, pl.Float64, defaults).to_numpy()
+
+
+def holds(frame: pl.DataFrame, text: str, defaults: Defaults) -> pl.Series:
+    """Whether each row passes a filter; null where the filter has no value."""
+    formula = expr.parse(text)
+    return _evaluate(frame, formula, formula.holds, pl.Boolean, defaults)
+
+
+def variables(row: Row, names: Collection[str], defaults: Defaults) -> dict[str, Any]:
+    """The values of `names` in one row. A parameter that the row lacks is None."""
+    found = {name: row[name] for name in names if name in COLUMNS}
+    if len(found) < len(names):
+        given, axes = parameters(row, defaults), {axis: row[axis] for axis in AXES}
+        found |= {name: resolved(given.get(name), axes) for name in names if name not in COLUMNS}
+    return found
+
+
+def _evaluate(
+    frame: pl.DataFrame,
+    formula: expr.Expression,
+    function: Callable[[Row], Any],
+    dtype: Any,
+    defaults: Defaults,
+) -> pl.Series:
+    def value(row: Row) -> Any:
+        try:
+            return function(variables(row, formula.names, defaults))
+        except expr.UndefinedValue:
+            return None
+
+    plain = formula.names <= set(COLUMNS)
+    return derive(frame, sorted(formula.names) if plain else (*COLUMNS, *PARAMS), value, dtype)

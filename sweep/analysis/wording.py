@@ -1,0 +1,65 @@
+"""Numbers, players and cells as they read in summaries, warnings and captions."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+
+def number(value: Any) -> str:
+    """A count in full or as a power, and anything else to about four digits."""
+    if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value):
+        return str(value).lower() if isinstance(value, bool) else str(value)
+    if abs(value) >= 1e19 or (value != int(value) and abs(value) < 1000):
+        return f"{value:.4g}"
+    return f"{round(value):,}"
+
+
+def axis_value(value: Any) -> str:
+    """Like `number`, with large powers of 2 and 10 written as a study would write them."""
+    if isinstance(value, int | float) and 1024 <= value < math.inf:
+        for base in (2, 10):
+            power = round(math.log(value, base))
+            if base**power == value:
+                return f"{base}^{power}"
+    return number(value)
+
+
+def count(how_many: int, noun: str) -> str:
+    return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
+
+
+def assignments(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} = {axis_value(value)}" for name, value in values.items())
+
+
+def cell(row: Mapping[str, Any]) -> str:
+    """A row's axes, and the parameters of its class that a user may have varied."""
+    place = assignments({axis: row[axis] for axis in ("n", "T", "k")})
+    if row["class"] in ("", "universal"):
+        return place
+    return f"{place} on {player(row['class'], json.loads(row['class_params']))}"
+
+
+def player(name: str, params: Mapping[str, Any]) -> str:
+    """A name with its parameters, in full so that different settings never read the same."""
+    shown = {k: json.dumps(v) if isinstance(v, bool) else v for k, v in params.items()}
+    listed = ", ".join(f"{key}={value}" for key, value in shown.items())
+    return f"{name}({listed})" if listed else name
+
+
+def some(items: Iterable[str], limit: int = 4) -> str:
+    """The first few of a list that may be long."""
+    every = list(dict.fromkeys(items))
+    rest = f"; and {len(every) - limit:,} more" if len(every) > limit else ""
+    return "; ".join(every[:limit]) + rest
+
+
+def span(values: Sequence[float]) -> str:
+    low, high = min(values), max(values)
+    return axis_value(low) if low == high else f"{axis_value(low)} to {axis_value(high)}"
+
+
+def decimal(value: float, digits: int = 3) -> str:
+    """Fixed digits, with no sign on a zero."""
+    return f"{round(value, digits) + 0.0:.{digits}f}"

@@ -1,0 +1,120 @@
+"""Fetches results for the analysis: from a store, a user's table or a data frame."""
+
+import io
+import json
+import os
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from sweep import tables
+from sweep.analysis.results import AXES, DIMENSIONS, MATCHUP, Results
+from sweep.errors import InputError
+from sweep.store import reading
+from sweep.store.schema import ROW
+
+Source = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame
+
+MAX_SETTINGS = 64
+"""A column with more distinct values than this is taken for a measurement, unless it is named."""
+_NAMES = ("algorithm", "adversary", "class", "feedback")
+_COUNTER = re.compile(r"seed|^rep|run|trial|fold|iter|index|^id$|_id$", re.IGNORECASE)
+
+
+def is_folder(source: Source) -> bool:
+    return isinstance(source, str | os.PathLike) and Path(source).expanduser().is_dir()
+
+
+def from_store(directory: str | os.PathLike[str]) -> Results:
+    root = Path(directory).expanduser()
+    defaults = reading.last_launch(root).study.get("defaults", {})
+    return Results(reading.scan(root), reading.missing(root), defaults)
+
+
+def fetch(source: Source, metric: str, variables: Collection[str]) -> Results:
+    """`variables` are the names in the user's expressions, which may be columns of a table."""
+    if isinstance(source, str | os.PathLike):
+        if is_folder(source):
+            return from_store(source)
+        return _from_table(tables.File.read(Path(source).expanduser()), metric, variables)
+    rows = source.lazy() if isinstance(source, pl.LazyFrame) else pl.DataFrame(source).lazy()
+    have = set(rows.collect_schema())
+    if have >= set(MATCHUP) - {"table_params"} and have - {metric} <= set(ROW.names):
+        return Results(rows)  # a store's own rows need no checking, and stay lazy
+    rows.collect().write_parquet(content := io.BytesIO())
+    return _from_table(tables.File("the data frame", content.getvalue()), metric, variables)
+
+
+def _from_table(file: tables.File, metric: str, variables: Collection[str]) -> Results:
+    table = tables.read(file, ("algorithm", *AXES, metric))
+    columns: dict[str, Any] = {axis: table.integers(axis, least=int(axis != "k")) for axis in AXES}
+    columns |= {name: _names(table, name) for name in _NAMES if table.find(name)}
+    for name in (f"{role}_params" for role in _NAMES[:3]):
+        if table.find(name):
+            columns[name] = _parameters(table, name)
+    for name in dict.fromkeys((*DIMENSIONS, metric)):
+        if table.find(name) and name not in columns:
+            columns[name] = pl.Series(table.numbers(name, blank=True)).fill_nan(None)
+    rows = pl.DataFrame(columns)
+    if metric == "mistakes" and (wrong := ~rows[metric].is_between(0, rows["T"])).any():
+        row = wrong.arg_true()[0]
+        raise InputError(
+            f"{table.where(row, table.column(metric))}: {rows[metric][row]:g} mistakes cannot be "
+            f"made in T = {rows['T'][row]} rounds; correct the row"
+        )
+    cell = [name for name in MATCHUP if name in columns]
+    named = {table.column(v): v for v in sorted(variables) if v not in columns and table.find(v)}
+    others = [c for c in table.others(*ROW.names, metric, *named) if not _COUNTER.search(c)]
+    found = [c for c in others if _is_setting(table, c, rows.select(cell))]
+    if settings := {**{column: column for column in found}, **named}:
+        values = pl.DataFrame({name: _values(table, column) for column, name in settings.items()})
+        rows = rows.with_columns(table_params=values.to_struct().struct.json_encode())
+    notes = [
+        f"the column {c!r} is read as a parameter, so its values are not pooled" for c in found
+    ]
+    return Results(rows.lazy(), notes=notes)
+
+
+def _names(table: tables.Table, column: str) -> pl.Series:
+    """Names that differ only in letter case are one name."""
+    text = table.text(column, blank=column != "algorithm").alias("name")
+    return text.to_frame().select(pl.first("name").over(pl.col("name").str.to_lowercase()))["name"]
+
+
+def _parameters(table: tables.Table, column: str) -> pl.Series:
+    """Canonical JSON. Other text, such as `eta=0.1`, is kept whole, and still is not pooled."""
+    text, canonical = table.text(column, blank=True), {}
+    for written in text.unique():
+        try:
+            value = json.loads(written or "{}")
+        except (ValueError, RecursionError):
+            value = written
+        given = value if isinstance(value, dict) else {column: written}
+        canonical[written] = json.dumps(given, sort_keys=True)
+    return text.replace_strict(canonical)
+
+
+def _values(table: tables.Table, column: str) -> pl.Series:
+    if not table.is_numeric(column):
+        return table.text(column, blank=True)
+    numbers = pl.Series(table.numbers(column, blank=True)).fill_nan(None)
+    whole = ((numbers == numbers.round()) & (numbers.abs() < 2**62)).all()
+    return numbers.cast(pl.Int64) if whole else numbers
+
+
+def _is_setting(table: tables.Table, column: str, cells: pl.DataFrame) -> bool:
+    """Whether the same few values were tried in cell after cell, as no measurement would be."""
+    try:
+        text = table.text(column, blank=True)
+    except InputError:  # lists and the like
+        return False
+    if not 1 < (distinct := text.n_unique()) <= MAX_SETTINGS or (text == "").any():
+        return False
+    tried = cells.with_columns(_value=text).group_by(*cells.columns, "_value").len()
+    counts = tried.group_by(cells.columns).agg(values=pl.len(), even=pl.col("len").n_unique() == 1)
+    varied = counts.filter(pl.col("values") > 1)
+    designed = varied.filter(pl.col("values") == distinct, "even")
+    return designed.height >= 2 and designed.height >= 0.8 * varied.height
