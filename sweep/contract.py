@@ -131,7 +131,8 @@ def _compiles_faithfully(match: Match) -> bool:
 
 
 def _skips_faithfully(match: Match) -> bool:
-    if not referee.offers_skip(match.learner.cls) or match.cell.feedback != "apple":
+    learner: type = match.learner.cls
+    if not referee.offers_skip(learner) or match.cell.feedback != "apple":
         return False
     _require_alike(
         match,

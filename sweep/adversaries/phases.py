@@ -73,10 +73,18 @@ class Phases(Adversary):
             runs = np.diff(edges, prepend=0, append=self.length)  # untasted, tasted, untasted, ...
             yield self.solos(np.full(len(runs), self.survivor), 1 - np.arange(len(runs)) % 2, runs)
         rest = self.game.T - min(self.survivor + 1, self.q) * self.length
-        if has_experts(self.game):
-            yield self.solos([SILENT], 0, rest)
-        else:  # a class need have no instance on which all say 0, so follow the target on the root
-            yield self.solos([0], int(self.survivor == 0), rest)
+        yield self.solos(*self._quiet_example(), rest)
+
+    def _quiet_example(self) -> tuple[list[int], int]:
+        """What fills the rest of the game: a speaker, and the label that the target gives it."""
+        instances = self.instances(self.game)
+        if instances is None:
+            return [SILENT], 0
+        if self.survivor > 0:
+            return [0], 0
+        target = self.game.hypothesis_class.whole().given(instances[0], 1).member()
+        labels = target(np.asarray(instances, np.int64))
+        return [int(labels.argmin())], int(labels.min())
 
     def bound(self, cell: Cell, best: int, deterministic: bool) -> float | None:
         return min(self.length, self.q * (cell.k + 1)) if deterministic else None

@@ -71,7 +71,7 @@ def _study(name: str, path: Path) -> dict[str, Any]:
 def _details(catalog: Catalog, role: Role, name: str) -> dict[str, Any]:
     cls: Any = catalog.find(role, name)
     declared = parameters.declared(cls)
-    details = {
+    details: dict[str, Any] = {
         "kind": role,
         "name": name,
         "description": _doc(cls),

@@ -103,7 +103,10 @@ class Catalog:
         except Exception as error:
             cause = f"{cls.__name__} cannot be sent to workers ({error}); put it in a plugin file"
             raise InputError(cause) from None
-        return self._add(cls, _Added(pickled, cls.__name__, fingerprint(cls)))
+        name = self._add(cls, _Added(pickled, cls.__name__, fingerprint(cls)))
+        # Unpickling here would rebind the methods of the user's own class to frozen globals.
+        self._loaded[_role(cls), name] = cls
+        return name
 
     def _add(self, cls: type[Learner | Adversary], added: _Added) -> str:
         role = _role(cls)

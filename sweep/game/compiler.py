@@ -21,13 +21,17 @@ import numpy as np
 from llvmlite import ir as llvm
 from numba.core import cgutils, compiler, compiler_machinery, errors, ir, typed_passes, types
 from numba.core.datamodel import models
-from numba.core.typing.templates import AttributeTemplate
+from numba.core.typing.templates import (
+    AttributeTemplate,
+    infer,
+    infer_global,
+    make_overload_template,
+)
 from numba.extending import (
     infer_getattr,
     intrinsic,
     lower_getattr_generic,
     lower_setattr_generic,
-    overload,
     overload_method,
     register_model,
 )
@@ -35,7 +39,7 @@ from numba.extending import (
 from sweep.errors import GameError
 from sweep.game import kernel
 from sweep.game.chunk import Chunk
-from sweep.game.fingerprint import fingerprint, members, reachable
+from sweep.game.fingerprint import last_fingerprint, members, reachable
 from sweep.game.players import Learner
 
 _INTS = types.Array(types.int64, 1, "C")
@@ -149,7 +153,7 @@ def _options(function: FunctionType) -> dict[str, Any]:
 
 
 def _provider(function: FunctionType) -> Callable[..., Any]:
-    """What Numba's `overload` expects: a function of the same signature that returns this one."""
+    """What Numba's overloads expect: a function of the same signature that returns this one."""
 
     def provide(*args: Any, **kwargs: Any) -> FunctionType:
         return function
@@ -159,9 +163,16 @@ def _provider(function: FunctionType) -> Callable[..., Any]:
 
 
 @cache
+def _template(function: FunctionType) -> Any:
+    options = {"no_cpython_wrapper": True, **_options(function)}
+    template = make_overload_template(function, _provider(function), options, False, "never")
+    infer_global(function, types.Function(infer(template)))
+    return template
+
+
 def _allow(function: FunctionType) -> None:
-    """Let compiled code call a plain function."""
-    overload(function, jit_options=_options(function), strict=False)(_provider(function))
+    """Let compiled code call a plain function, with the values that its globals have now."""
+    _template(function)._impl_cache.clear()
 
 
 def _state_type(cls: type[Learner], name: str, fields: dict[str, Any]) -> _State:
@@ -273,25 +284,27 @@ def _array_type(dtype: np.dtype[Any], ndim: int, contiguous: bool, writeable: bo
 
 
 @cache
-def _class_constants(cls: type[Learner]) -> tuple[str, ...]:
+def _class_constants(cls: type) -> tuple[str, ...]:
     own = members(cls).keys() - members(Learner).keys()
     return tuple(sorted(name for name in own if _field_type(inspect.getattr_static(cls, name))))
 
 
 @cache
-def _kernel_for(cls: type[Learner], fields: tuple[tuple[str, Any], ...]) -> Any:
+def _kernel_for(cls: type, code: str, fields: tuple[tuple[str, Any], ...]) -> Any:
+    """The native function or, so that a failure too is remembered, why there is none."""
+
     def prepare(name: str) -> dict[str, Any]:
         for function in (kernel.play_chunk, kernel.rounds_before_taste, kernel.step, kernel.ask):
             _allow(function)
         return {"_STATE": _state_type(cls, name, dict(fields))}
 
-    identity = f"{cls.__module__}{cls.__qualname__}{fingerprint(cls)}{fields}"
+    identity = f"{cls.__module__}{cls.__qualname__}{code}{fields}"
     values = types.Tuple([kind for _, kind in fields])
     try:
         with warnings.catch_warnings(action="ignore", category=errors.NumbaWarning):
             return _native(_play, identity, (values, _CHUNK, *[_INTS] * 4), prepare)
     except (errors.NumbaError, errors.UnsupportedBytecodeError) as error:
-        raise GameError(_explain(cls, error)) from None
+        return _explain(cls, error)
 
 
 def _explain(cls: type[Learner], error: Exception) -> str:
@@ -310,11 +323,13 @@ def _explain(cls: type[Learner], error: Exception) -> str:
 
 def bind(learner: Learner) -> Callable[..., int]:
     """The kernel's `play_chunk`, compiled for a started learner and with it filled in."""
-    cls, state = type(learner), vars(learner)
+    cls: type = type(learner)
+    state = vars(learner)
     for name in _class_constants(cls):
         state.setdefault(name, getattr(cls, name))
     fields = tuple((name, kind) for name in sorted(state) if (kind := _field_type(state[name])))
-    native = _kernel_for(cls, fields)
+    if isinstance(native := _kernel_for(cls, last_fingerprint(cls), fields), str):
+        raise GameError(native)
     names = [name for name, _ in fields]
     scalars = [name for name, kind in fields if isinstance(kind, _SCALARS)]
 

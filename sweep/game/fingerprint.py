@@ -5,10 +5,13 @@ import inspect
 from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from sweep.errors import is_library
+
+_LAST: WeakKeyDictionary[type, str] = WeakKeyDictionary()
 
 
 def members(cls: type) -> dict[str, Any]:
@@ -57,7 +60,13 @@ def fingerprint(cls: type) -> str:
     digest = hashlib.sha256()
     for name, value in reachable(cls):
         digest.update(f"{name}={_describe(value)};".encode())
-    return digest.hexdigest()[:16]
+    _LAST[cls] = digest.hexdigest()[:16]
+    return _LAST[cls]
+
+
+def last_fingerprint(cls: type) -> str:
+    """Cheap enough for every game. A notebook's class gets a fresh one whenever it is handed in."""
+    return _LAST.get(cls) or fingerprint(cls)
 
 
 def _plain(value: Any) -> Any:

@@ -202,7 +202,7 @@ def is_compiled(cls: type[Learner]) -> bool:
 
 
 @cache
-def offers_skip(cls: type[Learner]) -> bool:
+def offers_skip(cls: type) -> bool:
     """Whether `skip` is the learner's own. An inherited one knows nothing of a changed rule."""
     for base in cls.__mro__:
         if "skip" in vars(base):

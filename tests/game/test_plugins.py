@@ -1,0 +1,146 @@
+"""Users' own players, from files, packages and notebooks."""
+
+import json
+import pickle
+import sys
+from pathlib import Path
+
+import pytest
+
+import sweep
+from sweep import InputError
+from sweep.game.match import Match
+from sweep.study.single import matchup
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+GAME = {"n": 4, "T": 60}
+LEARNER = """
+import sweep
+{imports}
+
+{decorator}
+class Periodic(sweep.Learner):
+    deterministic = True
+
+    def start(self, game):
+        self.t = 0
+
+    def predict(self, x):
+        self.t += 1
+        return {call}(self.t)
+"""
+
+
+def write(folder, imports="from rule import due", call="due", decorator="", period=2):
+    (folder / "rule.py").write_text(f"PERIOD = {period}\ndef due(t):\n    return t % PERIOD == 0\n")
+    source = LEARNER.format(imports=imports, call=call, decorator=decorator)
+    (folder / "algorithms.py").write_text(source)
+    return folder / "algorithms.py"
+
+
+def test_an_edited_helper_changes_identity_and_behaviour(tmp_path):
+    first = sweep.play("periodic", "needle", plugins=[write(tmp_path)], **GAME)
+    second = sweep.play("periodic", "needle", plugins=[write(tmp_path, period=3)], **GAME)
+    assert (first["tastes"], second["tastes"]) == (30, 20)
+    assert first["algorithm_revision"] != second["algorithm_revision"]
+    assert first["game_id"] == second["game_id"]
+    assert not {"rule", "algorithms"} & sys.modules.keys()
+
+
+def test_the_compile_cache_follows_a_helper_and_is_reused(tmp_path, cli):
+    def launch(period):
+        plugin = write(tmp_path, "import rule", "rule.due", "@sweep.compiled", period)
+        done = cli(
+            *("play", "periodic", "needle", "-n", 4, "-T", 60, "--plugin", plugin, "--json"),
+            env={"SWEEP_CACHE": str(tmp_path / "cache")},
+        )
+        files = {path: path.stat().st_mtime_ns for path in (tmp_path / "cache").rglob("*.nbc")}
+        return json.loads(done.stdout)["tastes"], files
+
+    (tastes, files), again, (edited, more_files) = launch(2), launch(2), launch(3)
+    assert again == (tastes, files)
+    assert (tastes, edited, len(more_files)) == (30, 20, len(files) + 1)
+
+
+def test_a_catalog_carries_a_plugin_and_its_package(tmp_path):
+    (tmp_path / "lab").mkdir()
+    (tmp_path / "lab" / "__init__.py").write_text("")
+    (tmp_path / "lab" / "base.py").write_text("PERIOD = 5\n")
+    (tmp_path / "lab" / "rules.py").write_text(
+        "def due(t):\n    from .base import PERIOD\n    return t % PERIOD == 0\n"
+    )
+    plugin = write(tmp_path, "import lab.rules", "lab.rules.due")
+    game, catalog = matchup("periodic", "needle", plugins=[plugin], **GAME)
+    shipped = pickle.dumps(catalog)
+    for path in tmp_path.rglob("*.py"):
+        path.unlink()
+    assert Match(game, pickle.loads(shipped)).play(0)["tastes"] == 12
+
+
+def test_a_class_typed_in_a_notebook_is_known_by_its_code():
+    def row(period):
+        cell = {"__name__": "__main__"}
+        exec(f"def due(t): return t % {period} == 0", cell)
+        exec(LEARNER.format(imports="", call="due", decorator=""), cell)
+        return sweep.play(cell["Periodic"], "needle", **GAME)
+
+    first, same, edited = row(2), row(2), row(3)
+    assert (first["algorithm"], first["tastes"], edited["tastes"]) == ("periodic", 30, 20)
+    assert first["algorithm_revision"] == same["algorithm_revision"] != edited["algorithm_revision"]
+
+
+def test_a_notebooks_compiled_class_follows_an_edited_constant():
+    cell = {"__name__": "__main__"}
+    exec("def due(t): return t % PERIOD == 0", cell)
+    exec(LEARNER.format(imports="", call="due", decorator="@sweep.compiled"), cell)
+    for cell["PERIOD"] in (2, 3):
+        assert sweep.play(cell["Periodic"], "needle", **GAME)["tastes"] == 60 // cell["PERIOD"]
+
+
+def test_an_installed_package_registers_through_entry_points(tmp_path, cli):
+    (tmp_path / "lab").mkdir()
+    (tmp_path / "lab" / "__init__.py").write_text("")
+    (tmp_path / "lab-1.dist-info").mkdir()
+    (tmp_path / "lab-1.dist-info" / "METADATA").write_text("Name: lab\nVersion: 1\n")
+    (tmp_path / "lab-1.dist-info" / "entry_points.txt").write_text(
+        "[sweep.algorithms]\nours = lab.algorithms:Periodic\n"
+    )
+
+    def row(period):
+        write(tmp_path / "lab", "from .rule import due", period=period)
+        arguments = ("play", "ours", "needle", "-n", 4, "-T", 60, "--json", "--no-compile")
+        env = {"PYTHONPATH": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
+        return json.loads(cli(*arguments, env=env).stdout)
+
+    first, edited = row(2), row(3)
+    assert (first["tastes"], edited["tastes"]) == (30, 20)
+    assert first["algorithm_revision"] != edited["algorithm_revision"]
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("def broken(:\n", "mine.py, line 1"),
+        ("import nowhere\n", r"No module named 'nowhere' \(.*mine.py, line 1\)"),
+        ("x = 1\n", "defines no subclass"),
+        ("import sweep\nclass Expat(sweep.Learner): pass\n", "'expat' is taken"),
+        ("import sweep\nclass A(sweep.Learner): name = 'a=b'\n", "cannot name a player"),
+        ("import sweep\nclass A(sweep.Learner): feedback = 'full'\n", "must be a tuple"),
+    ],
+)
+def test_a_faulty_plugin_is_named(tmp_path, source, words):
+    (tmp_path / "mine.py").write_text(source)
+    with pytest.raises(InputError, match=words):
+        sweep.play("expat", "needle", plugins=[tmp_path / "mine.py"], **GAME)
+
+
+@pytest.mark.parametrize("name", ["patient", "lure"])
+def test_the_examples_keep_the_contract(name):
+    assert sweep.check(name, plugins=[EXAMPLES / f"{name}.py"])["passed"]
+
+
+def test_the_example_adversary_adapts():
+    def mistakes(learner):
+        return sweep.play(learner, "lure", n=8, T=400, plugins=[EXAMPLES / "lure.py"])["mistakes"]
+
+    assert (mistakes("always_0"), mistakes("greedy")) == (400, 7)

@@ -1,0 +1,141 @@
+"""From a study to its games, and what is refused on the way."""
+
+import numpy as np
+import pytest
+
+from sweep import InputError
+from sweep.study.document import builtin_studies
+from sweep.study.load import plan
+
+GRID = {"algorithm": "expat", "adversary": "needle", "n": 8, "T": 100}
+
+
+def study(claim=None, **grid):
+    return {"replicates": 3, "grid": [{**GRID, **grid}], "claim": claim or []}
+
+
+def cells(**grid):
+    return [entry.matchup[4:7] for entry in plan(study(**grid)).entries]
+
+
+def test_lists_ranges_derived_axes_and_filters():
+    horizons = {"from": "2^4", "to": 300, "times": 4}
+    found = cells(n="2 * T", T=horizons, k=[0, "sqrt(T)", 16], where="k <= T / 8")
+    assert found == [(32, 16, 0), (128, 64, 0), (128, 64, 8), (512, 256, 0), (512, 256, 16)]
+
+
+@pytest.mark.parametrize(
+    ("k", "values"),
+    [
+        ({"from": 1, "to": 7, "step": 3}, [1, 4, 7]),
+        ({"from": 1, "to": "T / 8", "times": 2}, [1, 2, 4, 8]),
+        ({"from": 4, "to": 16, "times": "sqrt(2)"}, [4, 5, 8, 11, 16]),
+        (range(0, 9, 4), [0, 4, 8]),
+        (np.array([2, 3]), [2, 3]),
+        (["1e1", 10.0, "10^1"], [10]),
+    ],
+)
+def test_ways_to_write_an_axis(k, values):
+    assert [cell[2] for cell in cells(k=k)] == values
+
+
+def test_each_game_once_and_an_exact_game_only_once():
+    grid = {**GRID, "algorithm": ["expat", "exp4at", {"name": "ExpAT"}]}
+    entries = plan({"replicates": 3, "grid": [grid, {**grid, "replicates": 5}]}).entries
+    assert [(e.matchup.algorithm.name, e.replicates) for e in entries] == [
+        ("expat", 1),
+        ("exp4at", 5),
+    ]
+
+
+def test_parameters_are_canonical_and_formulas_stay_formulas():
+    entries = plan(
+        study(algorithm={"name": "expat", "eta": [0.5, "1/2", 1, "1 / sqrt(T)"]})
+    ).entries
+    found = [entry.matchup.algorithm.params for entry in entries]
+    assert found == ['{"eta":0.5}', '{"eta":1.0}', '{"eta":"1 / sqrt(T)"}']
+
+
+def test_filters_see_parameters_and_dimensions():
+    ball = {"name": "hamming_ball", "d": [1, 2, 3]}
+    entries = plan(study(where="d > 1 and ldim < 3", **{"class": ball})).entries
+    assert [entry.matchup.hypothesis_class.params for entry in entries] == ['{"d":2}']
+
+
+def test_cells_that_do_not_apply_are_counted():
+    found = plan(
+        study(algorithm=["realizable_expat", "hedge"], k=[0, 1, 101], feedback=["apple", "full"])
+    )
+    assert len(found.entries) == 3
+    assert found.skipped == {
+        "realizable_expat needs k = 0": 1,
+        "realizable_expat needs apple feedback": 2,
+        "hedge needs full feedback": 2,
+        "k exceeds T": 4,
+    }
+
+
+def test_overrides():
+    given = study(algorithm=["expat", "greedy"], adversary="haystack", n=99, replicates=9)
+    found = plan(given, {"T": [64], "replicates": 2, "seed": 7, "algorithm.eta": 0.25})
+    assert [(str(m.algorithm), m.T, m.seed, count) for m, count, _ in found.entries] == [
+        ("expat(eta=0.25)", 64, 7, 2),
+        ("greedy", 64, 7, 2),
+    ]
+    assert given["grid"][0]["T"] == 100
+
+
+def test_a_file_as_windows_saves_it(tmp_path):
+    text = "[GRID]\r\nAlgorithm = 'ExpAT'\r\nadversary = 'needle'\r\nN = 8\r\nt = 1e2\r\n"
+    (tmp_path / "mine.toml").write_bytes(text.encode("utf-8-sig"))
+    assert plan(tmp_path / "mine.toml").entries == plan(study()).entries
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({"replicats": 2, "grid": GRID}, "did you mean 'replicates'"),
+        ({"replicates": 0, "grid": GRID}, "at least 1"),
+        ({"seed": 1}, r"add a \[\[grid\]\]"),
+        ({"grid": {"adversary": "needle"}}, "needs an algorithm"),
+        ({"grid": {"algorithm": "expat", "adversary": "needle", "n": 4}}, "value for T"),
+        (study(algoritm="expat"), "did you mean 'algorithm'"),
+        (study(algorithm="exp_at"), "did you mean 'expat'"),
+        (study(algorithm={"name": "expat", "etta": 1}), "did you mean 'eta'"),
+        (study(algorithm={"name": "expat", "eta": -1}), "greater than 0"),
+        (study(algorithm={"name": "expat", "eta": True}), "valid number"),
+        (study(adversary={"name": "phases", "count": 2.5}), "integer"),
+        (study(feedback="aple"), "did you mean 'apple'"),
+        (study(T=2.5), "whole number"),
+        (study(T="2.5"), "whole number"),
+        (study(T=-5), "negative"),
+        (study(T=0), "at least 1"),
+        (study(T="2^63"), r"limit of 2\^62"),
+        (study(T="9^9^9"), "too large"),
+        (study(T=[]), "empty: T"),
+        (study(T={"from": 9, "to": 3, "times": 2}), "empty"),
+        (study(T={"from": 1, "to": 9, "times": 1}), "times > 1"),
+        (study(T="k", k="T"), "circle"),
+        (study(where="k > T"), "no cell passes"),
+        (study(where="T"), "not a condition"),
+        (study(algorithm=["expat", "halving"], k=1), "halving is left with no game: .*k = 0"),
+        (study(adversary="blocks", n="2^40"), "memory"),
+        (study(T={"from": 1, "to": 10**12}), r"limit of 10\^6"),
+        (study(T=range(1, 10**4), n=range(1, 10**4), k=range(10**4)), "past the limit"),
+        (study(algorithm="coin", replicates=10**12), "past the limit"),
+        (study({"name": "c", "algorithm": "expatt", "bound": True}), "claim 'c'.*'expat'"),
+        (study({"name": "c", "algorithm": "expat", "law": "sqrt(TT)"}), "did you mean 'T'"),
+        (study({"name": "c", "algorithm": "expat", "exponant": 1}), "did you mean 'exponent'"),
+    ],
+)
+def test_bad_studies_are_refused(given, words):
+    with pytest.raises(InputError, match=words):
+        plan(given)
+
+
+@pytest.mark.parametrize("name", builtin_studies())
+def test_built_in_studies_are_valid(name):
+    found = plan(name)
+    assert found.entries
+    assert found.document["description"]
+    assert found.claims or name == "few-experts"
