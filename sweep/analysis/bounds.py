@@ -31,6 +31,7 @@ class BoundCheck:
     side: Side
     formula: str | None
     """None for the players' own bound."""
+    quantity: str
     checks: pl.DataFrame
     """A row per comparison, with `measured`, `limit`, their `excess` and its `allowance`."""
     verdict: Verdict
@@ -64,14 +65,16 @@ def check_bound(
         )
     if (checks := checks.drop_nulls("limit")).is_empty():
         nothing = f"{name} has no value in any selected cell"
-        return BoundCheck(side, formula, checks, "inconclusive", nothing, warnings)
+        return BoundCheck(
+            side, formula, selection.quantity, checks, "inconclusive", nothing, warnings
+        )
     checks = _with_allowance(checks, side)
     if side == "lower" and formula is not None:
         # A stated lower bound is about the envelope: one adversary in the cell has to force it.
         best_first = checks.sort("cell", "broken", "excess")
         checks = best_first.unique("cell", keep="first", maintain_order=True)
     verdict, summary = _verdict(checks, side, name, selection.quantity)
-    return BoundCheck(side, formula, checks, verdict, summary, warnings)
+    return BoundCheck(side, formula, selection.quantity, checks, verdict, summary, warnings)
 
 
 def _with_allowance(checks: pl.DataFrame, side: Side) -> pl.DataFrame:

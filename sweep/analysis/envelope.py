@@ -79,7 +79,7 @@ class Envelope:
         sets = self.cells.unique("adversaries", keep="first", maintain_order=True)
         if sets.height < 2:
             return []
-        found = (f"{r['adversaries']} at {wording.cell(r)}" for r in sets.iter_rows(named=True))
+        found = (f"[{r['adversaries']}] at {wording.cell(r)}" for r in sets.iter_rows(named=True))
         return [f"the set of adversaries changes, which can bend a fit: {wording.some(found, 3)}"]
 
 
@@ -139,7 +139,7 @@ def leaders(matchups: pl.DataFrame) -> pl.DataFrame:
         .sort("cell", "value", "opponent", descending=[False, True, False])
         .with_columns(close=close)
         .with_columns(
-            adversaries=pl.col("opponent").sort().str.join(", ").over("cell"),
+            adversaries=pl.col("opponent").sort().str.join("; ").over("cell"),
             contenders=pl.col("close").sum().over("cell"),
             # Any contender may be the true leader, so the error is theirs together.
             se=(se**2).filter("close").mean().sqrt().over("cell"),

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.special import stdtrit
 
 from sweep.analysis import wording
 from sweep.analysis.envelope import Envelope
@@ -61,7 +60,7 @@ class Exponent:
         """Between neighbouring points, with 95% intervals for seed noise alone."""
         steps = np.diff(np.log(self.x))
         rise = self.logs.take(slice(1, None)).over(self.logs.take(slice(None, -1)))
-        slope, half = rise.y / steps, stdtrit(rise.df, 0.975) * np.sqrt(rise.variance) / steps
+        slope, half = rise.y / steps, rise.margin / steps
         ends = {"from": self.x[:-1], "to": self.x[1:]}
         return pl.DataFrame({**ends, "slope": slope, "low": slope - half, "high": slope + half})
 

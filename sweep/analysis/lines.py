@@ -15,6 +15,8 @@ from sweep.analysis.variables import Floats
 MIN_POINTS = 3
 RAY_SCATTER = 0.4
 """On a ray, the logarithm of each other axis stays this close to a straight line."""
+CROSSING = 0.02
+"""A cell this close to a ray, on logarithmic axes, lies on it."""
 
 
 class Line(NamedTuple):
@@ -36,6 +38,8 @@ class Line(NamedTuple):
                 parts.append(wording.assignments({name: values[0]}))
             elif column in AXES and (self.cells[column] == self.x).all():
                 parts.append(f"{name} = {self.along}")
+            elif column in AXES and (self.cells[column] == np.floor(np.sqrt(self.x))).all():
+                parts.append(f"{name} = sqrt({self.along})")
             elif column in AXES and (power := _power(self.x, self.cells[column])) is not None:
                 parts.append(f"{name} ~ {powered(self.along, wording.decimal(power, 2))}")
             else:
@@ -78,13 +82,30 @@ def _split(cells: pl.DataFrame, moving: list[str]) -> list[pl.DataFrame]:
     if lined[best].any():
         parts = cells.filter(lined[best]).sort(*best, "x").partition_by(best)
         rest = cells.filter(~lined[best])
-        return parts + (_split(rest, moving) if rest.height else [])
+        rays = _split(rest, moving) if rest.height else []
+        return parts + [_with_crossings(ray, cells, moving) for ray in rays]
     # Several rays, such as k = sqrt(T) and k = T / 8, keep their order at every x.
     ranked = cells.with_columns(rank=pl.int_range(pl.len()).over("x")).partition_by("rank")
     if len(ranked) == 1 or all(part.height >= MIN_POINTS and _is_ray(part) for part in ranked):
         return [part.drop("rank") for part in ranked]
     apart = [held for held in options if not cells.select(*held, "x").is_duplicated().any()]
     return cells.partition_by(min(apart, key=lambda held: cells.select(held).n_unique()))
+
+
+def _with_crossings(ray: pl.DataFrame, cells: pl.DataFrame, moving: list[str]) -> pl.DataFrame:
+    """Give a ray back the cells in which it crosses the lines that were split off before it."""
+    if ray.height < MIN_POINTS or not _is_ray(ray):
+        return ray
+    x, on_it = ray["x"].to_numpy(), ~cells["x"].is_in(ray["x"].to_list())
+    for column in moving:
+        if ray[column].n_unique() == 1:
+            on_it &= cells[column] == ray[column][0]
+        elif column in AXES and ray[column].min() != 0:
+            trend = np.polyfit(np.log(x), ray[column].log(), 1)
+            on_it &= (cells[column].log() - np.polyval(trend, cells["x"].log())).abs() < CROSSING
+        else:
+            return ray
+    return pl.concat([ray, cells.filter(on_it).unique("x", keep="none")]).sort("x")
 
 
 def _is_ray(cells: pl.DataFrame) -> bool:

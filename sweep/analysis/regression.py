@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from sweep.analysis.envelope import Envelope
@@ -37,8 +38,13 @@ class Logs(NamedTuple):
         value = np.where(cells["value"] > 0, cells["value"], np.nan)
         return cls(np.log(value), (cells["se"] / value) ** 2, cells["df"], cells["lift"] / value)
 
-    def take(self, which: object) -> "Logs":
-        return Logs(*(column[which] for column in self))  # type: ignore[call-overload]
+    @property
+    def margin(self) -> Floats:
+        """Half the width of each 95% interval, for seed noise alone."""
+        return np.asarray(stdtrit(self.df, (1 + LEVEL) / 2) * np.sqrt(self.variance))
+
+    def take(self, which: slice | NDArray[np.bool_]) -> "Logs":
+        return Logs(*(column[which] for column in self))
 
     def over(self, other: "Logs") -> "Logs":
         """The ratio. Pairing would only narrow it, so the two are taken as independent."""

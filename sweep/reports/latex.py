@@ -1,0 +1,96 @@
+"""The fits as a LaTeX table, which needs no package and compiles whatever the names hold."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import groupby
+
+from sweep.reports.fits import Fit
+
+ROWS_PER_TABLE = 14
+"""A float cannot break across pages, so a longer table is continued in another."""
+
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau"
+_GREEK += " phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
+_MATH = {"<": "<", ">": ">", "|": "|", "~": r"\sim", "*": "*", "\\": r"\backslash"}
+_MATH |= {"{": r"\{", "}": r"\}", "√": r"\surd", "≤": r"\le", "≥": r"\ge", "±": r"\pm"}
+_MATH |= {"∞": r"\infty", "≈": r"\approx", "→": r"\to", "·": r"\cdot", "≠": r"\ne"}
+_MATH |= {"\N{MULTIPLICATION SIGN}": r"\times", "\N{MINUS SIGN}": "-"}
+_MATH |= {
+    unicodedata.lookup(
+        f"GREEK {'SMALL' if name.islower() else 'CAPITAL'} LETTER {name.replace('mbda', 'mda')}"
+    ): f"\\{name}"
+    for name in _GREEK.split()
+}
+_ESCAPES = {character: f"${command}$" for character, command in _MATH.items()}
+_ESCAPES |= {character: f"\\{character}" for character in "#$%&_"}
+_ESCAPES |= {"^": r"\^{}", '"': "''", "`": "{`}", "[": "{[}", "\N{EN DASH}": "--", "—": "---"}
+_ESCAPES |= {"$": r"$\$$", "ß": r"\ss{}", "ø": r"\o{}", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
+_ACCENTS = {"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0308": '"'}
+_ACCENTS |= {"\u030c": "v", "\u0327": "c", "\u030a": "r", "\u030b": "H"}
+_POWER = re.compile(r"\^(-?\d+(?:\.\d+)?)|\^\((-?\d+/\d+)\)")
+_CAPTION = (
+    "Fits to the envelope, the largest mean over the adversaries in each cell. {replicates} "
+    "An exponent is a least-squares slope on log-log axes over the window, with a 95% interval "
+    "for seed noise, the maximum over adversaries and scatter about the line. For a law or a bound "
+    "the result is the range of measured over its value."
+)
+
+
+def escape(text: str) -> str:
+    """Text as it reads. A character that plain LaTeX has no glyph for shows as its code point."""
+    parts = _POWER.split(text)
+    plain, powers = parts[::3], [a or b for a, b in zip(parts[1::3], parts[2::3], strict=True)]
+    raised = [f"$^{{{power}}}$" if power.isascii() else _plain(f"^{power}") for power in powers]
+    return "".join(_plain(part) + power for part, power in zip(plain, [*raised, ""], strict=True))
+
+
+def _plain(text: str) -> str:
+    return "".join(map(_character, unicodedata.normalize("NFC", text)))
+
+
+def _character(character: str) -> str:
+    if character in _ESCAPES:
+        return _ESCAPES[character]
+    if character.isspace():
+        return " "
+    if character.isascii() and character.isprintable():
+        return character
+    letter, *marks = unicodedata.normalize("NFD", character)
+    if letter.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    return f"{{[}}U+{ord(character):04X}]"
+
+
+def table(fits: Sequence[Fit], replicates: str) -> str:
+    """One or more `table*` floats, to `\\input`."""
+    caption = escape(_CAPTION.format(replicates=replicates))
+    pages = [fits[i : i + ROWS_PER_TABLE] for i in range(0, max(len(fits), 1), ROWS_PER_TABLE)]
+    return "\n".join(
+        _float(page, "Fits, continued." if i else caption) for i, page in enumerate(pages)
+    )
+
+
+def _float(fits: Sequence[Fit], caption: str) -> str:
+    columns = "".join(f"p{{{share}\\textwidth}}" for share in (0.24, 0.25, 0.22, 0.15))
+    lines = [r"\begin{table*}[tp]", r"\centering\footnotesize", f"\\caption{{{caption}}}"]
+    lines += [f"\\begin{{tabular}}{{@{{}}{columns}@{{}}}}", r"\hline"]
+    lines += [r"Series & Fit & Result & Window \\", r"\hline"]
+    for claim, group in groupby(fits, key=lambda fit: fit.claim):
+        rows = list(group)
+        if claim:
+            verdicts = ", ".join(dict.fromkeys(fit.verdict for fit in rows))
+            heading = f"\\textbf{{{escape(claim)}}} ({verdicts})"
+            lines.append(f"\\multicolumn{{4}}{{@{{}}p{{0.95\\textwidth}}@{{}}}}{{{heading}}} \\\\")
+        for fit in rows:
+            what = f"exponent of {fit.quantity} in {fit.formula}"
+            cells = (
+                fit.series,
+                what if fit.kind == "exponent" else fit.formula,
+                fit.result,
+                fit.window,
+            )
+            ragged = (f"\\raggedright {escape(cell)}" for cell in cells)
+            lines.append(" & ".join(ragged) + r" \tabularnewline")
+        lines.append(r"\hline")
+    return "\n".join([*lines, r"\end{tabular}", r"\end{table*}", ""])

@@ -1,0 +1,92 @@
+"""A report's files: the page, with its figures and tables beside it."""
+
+import base64
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import polars as pl
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from sweep.analysis import wording
+from sweep.analysis.overview import Overview
+from sweep.analysis.verdicts import Judgement
+from sweep.reports import captions, fits, latex, plates
+
+PAGE, FIGURES = "report.html", "figures"
+MAX_ROWS = 1000
+"""The longest table in the page. The CSV files hold every row."""
+
+
+class Provenance(NamedTuple):
+    """Where the rows came from, and what is not among them."""
+
+    name: str
+    study: Mapping[str, Any]
+    time: str
+    versions: Mapping[str, str]
+    launched: str
+    regenerate: str
+    games: int
+    skipped: Mapping[str, int]
+    missing: pl.DataFrame
+    failures: Sequence[Mapping[str, Any]]
+    failed: int
+
+
+def render(
+    origin: Provenance, judgements: Sequence[Judgement], overview: Overview | None
+) -> dict[str, bytes]:
+    """Every file of the report by its relative path, the page last. `overview` needs a game."""
+    drawn = plates.draw(judgements, overview)
+    claimed = [fits.of_claim(judgement) for judgement in judgements]
+    of_claims = [row for rows in claimed for row in rows]
+    exponents = [row for fit in overview.exponents for row in fits.rows(fit)] if overview else []
+    proposed = [next(fits.rows(found)) for found in overview.proposals] if overview else []
+    cells = overview.envelope.table() if overview else pl.DataFrame()
+
+    files = {}
+    for plate in [*(plate for some in drawn.claims for plate in some), *drawn.overview]:
+        files[f"{FIGURES}/{plate.name}.svg"] = plate.svg
+        files[f"{FIGURES}/{plate.name}.pdf"] = plate.pdf
+    files["fits.csv"] = fits.csv(fits.table([*of_claims, *exponents, *proposed]))
+    files["envelope.csv"] = fits.csv(cells)
+    for_paper = of_claims or [*(row for fit in drawn.plotted for row in fits.rows(fit)), *proposed]
+    replicates = captions.replicates(overview.envelope.cells) if overview else ""
+    files["fits.tex"] = latex.table(for_paper, replicates).encode()
+    page = _template().render(
+        origin=origin,
+        study=json.dumps(origin.study, indent=2, ensure_ascii=False),
+        tally=Counter(judgement.verdict for judgement in judgements),
+        claims=list(zip(judgements, claimed, drawn.claims, strict=True)),
+        overview=overview,
+        plates=drawn.overview,
+        exponents=exponents,
+        proposed=proposed,
+        cells=cells,
+        replicates=replicates,
+        slopes=captions.SLOPES,
+        max_rows=MAX_ROWS,
+    )
+    return files | {PAGE: page.encode()}
+
+
+def _template() -> Any:
+    environment = Environment(
+        loader=PackageLoader("sweep.reports", "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "number": lambda value: "" if value is None else wording.number(value),
+        "axis": wording.axis_value,
+        "counted": wording.count,
+        "cell": wording.cell,
+        "player": lambda name, text: wording.player(name, json.loads(text)),
+        # As an image, a figure can neither run a script nor clash with another's ids.
+        "embedded": lambda svg: "data:image/svg+xml;base64," + base64.b64encode(svg).decode(),
+    }
+    return environment.get_template("report.html")
