@@ -81,21 +81,25 @@ class Cells:
             self._refuse(doubtful, cause, "write thousands as 1234, and decimals as 1.2340")
         return spelling.plain(values, marks[0])
 
+    def _truth_words(self) -> pl.Series:
+        words = self._values.str.to_lowercase()
+        return words.replace_strict(spelling.TRUTHS, default=None, return_dtype=pl.Int64)
+
     def _truths(self) -> list[int | None]:
         """The distinct values as 0 or 1; None where they are something else."""
-        words = self._values.str.to_lowercase().replace_strict(spelling.TRUTHS, default=None)
         digits = self._values.str.normalize("NFKC").str.extract(
             r"^\+?([01])(?:[.,]0*)?(?:[eE][+-]?0+)?$"
         )
-        return words.cast(pl.Int64).fill_null(digits.cast(pl.Int64)).to_list()
+        return self._truth_words().fill_null(digits.cast(pl.Int64)).to_list()
 
     def text(self, blank: bool) -> pl.Series:
         if not blank:
             self._refuse(self._values == "", "", "")
         return self._values.gather(self._codes)
 
-    def numbers(self, blank: bool) -> NDArray[np.float64]:
-        numbers = self._plain(whole=False).cast(pl.Float64).to_numpy()
+    def numbers(self, blank: bool, truths: bool) -> NDArray[np.float64]:
+        parsed = self._plain(whole=False).cast(pl.Float64)
+        numbers = (parsed.fill_null(self._truth_words()) if truths else parsed).to_numpy()
         bad = ~np.isfinite(numbers)
         if blank:
             bad &= ~spelling.missing(self._values).to_numpy()
@@ -135,11 +139,23 @@ class Cells:
         codes = np.array([code[key] for key in keys], np.min_scalar_type(-len(order)))
         return Labels(codes[self._codes], [_name(key) for key in order])
 
-    def mostly_numbers(self) -> bool:
+    def _numeric(self) -> pl.Series:
         point, comma = (spelling.plain(self._values, mark).is_not_null() for mark in spelling.MARKS)
+        return point | comma
+
+    def words(self) -> list[int]:
+        """For each column, its number of distinct words; 0 if any cell is a number or a truth."""
+        valued = (self._numeric() | self._truth_words().is_not_null()).to_numpy()
+        word = ~valued & ~spelling.missing(self._values).to_numpy()
+        return [
+            0 if valued[codes].any() else int(word[np.unique(codes)].sum())
+            for codes in self._codes.T
+        ]
+
+    def mostly_numbers(self) -> bool:
         counts = np.bincount(self._codes, minlength=len(self._values))
         filled = counts[~spelling.missing(self._values).to_numpy()].sum()
-        return bool(2 * counts[(point | comma).to_numpy()].sum() > filled)
+        return bool(2 * counts[self._numeric().to_numpy()].sum() > filled)
 
 
 def _name(label: Decimal | str) -> str:

@@ -26,16 +26,17 @@ _HEAD = 50
 _BATCH = 2**18
 _NOT_TEXT = {b"PK\x03\x04": "a workbook or a zip archive", b"\xd0\xcf\x11\xe0": "a workbook"}
 _NOT_TEXT[b"\x1f\x8b"] = "compressed"
+_NUMBER = re.compile(r"[+-]?\d[\d.eE+-]*")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 
 Row = tuple[int, list[str]]
 """The line on which a row starts, and its cells."""
 
 
-def load(file: File, required: Sequence[str]) -> Sheet:
+def load(file: File, required: Sequence[str], bare: bool) -> Sheet:
     if len(file.data) > MAX_BYTES:
         raise InputError(f"{file.name} is larger than 1 GiB; save fewer rows, or save as Parquet")
-    sheet = _parquet(file) if file.data.startswith(b"PAR1") else _csv(file, required)
+    sheet = _parquet(file) if file.data.startswith(b"PAR1") else _csv(file, required, bare)
     if not sheet.lines or not sheet.names:
         raise InputError(f"{file.name} has a header and no rows")
     for name, count in Counter(sheet.names).items():
@@ -129,7 +130,15 @@ def _header(head: list[Row], required: Sequence[str]) -> int:
     return header
 
 
-def _csv(file: File, required: Sequence[str]) -> Sheet:
+def _is_data(rows: list[Row]) -> bool:
+    """Whether the first row cannot be a header, and holds only what the others could."""
+    first, *rest = ([cell.strip() for cell in cells[: _reach(cells)]] for _, cells in rows)
+    below = set(chain.from_iterable(rest))
+    alike = all(cell in below or _NUMBER.fullmatch(cell) for cell in first)
+    return alike and len(set(first)) < len(first)
+
+
+def _csv(file: File, required: Sequence[str], bare: bool) -> Sheet:
     text = _text(file)
     if not text.strip():
         raise InputError(f"{file.name} is empty; a table needs a header and at least one row")
@@ -143,6 +152,8 @@ def _csv(file: File, required: Sequence[str]) -> Sheet:
     width = _reach(header)
     names = [_tidy(name) for name in header[:width]]
     _check_size(file, 1, width)
+    if bare and _is_data(head[place:]):
+        names, place = [f"x{i}" for i in range(width)], place - 1
 
     lines, batches = array("q"), []
     batch: list[str] = []

@@ -50,5 +50,13 @@ def whole(number: str) -> int | None:
     return int(value) if value.adjusted() < 1000 and value == value.to_integral_value() else None
 
 
+def canonical(label: str) -> str | Decimal:
+    """One value for all the spellings of a number or truth value."""
+    try:
+        return Decimal(TRUTHS.get(label.strip().lower(), label))
+    except ArithmeticError:
+        return label
+
+
 def powers(cells: pl.Series) -> pl.Series:
     return cells.str.contains(f"^{_POWER.pattern}$")

@@ -41,6 +41,16 @@ class Labels(NamedTuple):
     names: list[str]
     """The distinct labels, numbers first and in order. For 0/1 or true/false always 0 and 1."""
 
+    def find(self, name: str) -> int | None:
+        """The code of the label that a user typed, in any of its spellings."""
+        from sweep.tables import spelling
+
+        for form in (str, folded, spelling.canonical):
+            codes = [code for code, label in enumerate(self.names) if form(label) == form(name)]
+            if len(codes) == 1:
+                return codes[0]
+        return None
+
 
 def folded(name: str) -> str:
     """The form in which names are compared."""
@@ -64,19 +74,25 @@ class Table:
             spellings.setdefault(folded(column), []).append(column)
         return spellings
 
+    def spellings(self, name: str) -> list[str]:
+        """The columns of this name, in any case."""
+        return self._spellings.get(folded(name), [])
+
     def find(self, name: str) -> str | None:
         """The column of exactly this name, or else of this name in another case, or None."""
         if name in self._places:
             return name
-        found = self._spellings.get(folded(name), [])
+        found = self.spellings(name)
         if len(found) > 1:
             raise InputError(f"{self.name}: {name!r} could be any of {found}; rename all but one")
         return found[0] if found else None
 
-    def column(self, name: str) -> str:
+    def column(self, name: str, *, fix: str = "") -> str:
         """As `find`, but the column must exist."""
         if (found := self.find(name)) is None:
-            raise InputError(f"{self.name} lacks a column: {unknown('column', name, self.columns)}")
+            cause = str(unknown("column", name, self.columns))
+            stop = "" if cause.endswith("?") else "."
+            raise InputError(f"{self.name}: {cause}" + (f"{stop} {fix}" if fix else ""))
         return found
 
     def others(self, *names: str) -> list[str]:
@@ -95,10 +111,13 @@ class Table:
         return self._cells(column, fix).text(blank).alias(column)
 
     def numbers(
-        self, columns: Columns, *, blank: bool = False, fix: str = ""
+        self, columns: Columns, *, blank: bool = False, truths: bool = False, fix: str = ""
     ) -> NDArray[np.float64]:
-        """Finite numbers. An empty cell, NA or NaN is an error, or NaN if `blank`."""
-        return self._cells(columns, fix).numbers(blank)
+        """Finite numbers. An empty cell, NA or NaN is an error, or NaN if `blank`.
+
+        With `truths`, true and false count as 1 and 0.
+        """
+        return self._cells(columns, fix).numbers(blank, truths)
 
     def integers(self, columns: Columns, *, least: int = 0, fix: str = "") -> NDArray[np.int64]:
         """Exact whole numbers from `least` to 2^62, also if written as 12.0, 1e6 or 2^30."""
@@ -115,6 +134,19 @@ class Table:
     def is_numeric(self, column: str) -> bool:
         """Whether most filled cells are numbers, so that any other is a slip and not a name."""
         return self._cells(column, "").mostly_numbers()
+
+    def wordy(self, columns: Sequence[str]) -> dict[str, int]:
+        """The columns with text and no number or truth value, and each one's distinct words."""
+        counts = self._cells(columns, "").words()
+        return {column: count for column, count in zip(columns, counts, strict=True) if count}
+
+    def counts_rows(self, column: str) -> bool:
+        """Whether the column holds whole numbers that rise from row to row, and not just 0 to 1."""
+        try:
+            values = self.integers(column)
+        except InputError:
+            return False
+        return bool(values[-1] > 1 and (values[1:] > values[:-1]).all())
 
     def _cells(self, columns: Columns, fix: str) -> Cells:
         from sweep.tables.cells import Cells
