@@ -57,13 +57,17 @@ class Product(VersionSpace):
         return True
 
     def labels(self, x: int) -> Runs:
-        return self.narrowed.entries.get(x) or self.allowed
+        narrowed = self.narrowed.entries.get(x)
+        return self.allowed if narrowed is None else narrowed
 
     def choices(self, x: int) -> Sequence[int]:
         return self.labels(x).edges[:1]
 
     def given(self, x: int, y: int) -> VersionSpace:
-        return self._narrow(x, Runs((y, y + 1))) if y in self.labels(x) else EMPTY
+        labels = self.labels(x)
+        if labels.edges == (y, y + 1):
+            return self
+        return self._narrow(x, Runs((y, y + 1))) if y in labels else EMPTY
 
     def without(self, x: int, y: int) -> VersionSpace:
         return self._narrow(x, self.labels(x).without(y)) if y in self.labels(x) else self
@@ -71,8 +75,7 @@ class Product(VersionSpace):
     def _narrow(self, x: int, labels: Runs) -> VersionSpace:
         if not labels:
             return EMPTY
-        if not (lost := len(self.labels(x)) - len(labels)):
-            return self
+        lost = len(self.labels(x)) - len(labels)
         narrowed, first = self.narrowed.marked(x, labels), self.first
         while (left := narrowed.entries.get(first)) and len(left) == 1:
             first += 1

@@ -22,7 +22,7 @@ def deepest(hypotheses: int, w: int) -> int:
     """The greatest depth of a width-w tree with a hypothesis per leaf."""
     if w == 1:
         return hypotheses - 1
-    return bisect_right(range(hypotheses), hypotheses, key=lambda depth: subsets(depth, w)) - 1
+    return bisect_right(range(hypotheses), False, key=lambda d: subsets(d, w) > hypotheses) - 1
 
 
 @lru_cache(maxsize=2**14)

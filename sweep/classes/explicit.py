@@ -45,7 +45,7 @@ class ExplicitClass(HypothesisClass):
         records = matrix.view(f"V{matrix[0].nbytes}").ravel()
         firsts = np.sort(np.unique(records, return_index=True)[1])
         self.columns = np.ascontiguousarray(matrix[firsts].T)
-        self.instances, self._size = self.columns.shape
+        self.instances, self._size = len(self.columns), len(firsts)
         self.n, self.labels = self._size, labels
         self._everything = (1 << self._size) - 1
 
@@ -84,11 +84,11 @@ class ExplicitClass(HypothesisClass):
         return int(self._projections.argmax())
 
     @cached_property
-    def has_zero(self) -> bool:  # type: ignore[override]
+    def has_zero(self) -> bool:
         return not self.columns.any(axis=0).all()
 
     @cached_property
-    def dimensions(self) -> Dimensions:  # type: ignore[override]
+    def dimensions(self) -> Dimensions:
         ldim = self._new_search().bounds("ldim", self._everything, _ROW_BUDGET).exact
         if self.labels == 2:
             return Dimensions(ldim, ldim, self._deepest_chain[1].exact)

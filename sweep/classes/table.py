@@ -7,22 +7,21 @@ from sweep.classes.explicit import ExplicitClass
 from sweep.errors import InputError
 from sweep.tables import File, Table
 
-_NAME_HEADERS = {"h", "hyp", "hypothesis", "hypotheses", "id", "name", "concept", "expert", "rule"}
+_NAME_HEADERS = {"h", "hyp", "hypotheses", "id", "concept", "expert", "rule"}
 
 
 class TableClass(ExplicitClass):
     """Your own class: a CSV or Parquet file with a row per hypothesis and a column per instance.
 
-    Labels may be numbers or text. n is the number of distinct rows. `names` says whether the
-    first column names the hypotheses, where the table leaves that in doubt.
+    Labels may be numbers or text. n is the number of distinct rows. A column headed
+    "hypothesis" or "name" holds names. Without one, `names` can say whether the first column does.
     """
 
     def __init__(self, file: File, names: bool | None = None) -> None:
-        table = tables.read(file)
-        columns = table.others()
-        if columns and columns[0] == table.columns[0]:
-            named = _has_names(table, columns) if names is None else names
-            columns = columns[named:]
+        table = tables.read(file, bare=True)
+        columns = table.others("hypothesis", "name")
+        if len(columns) == len(table.others()) > 1:
+            columns = columns[_has_names(table, columns) if names is None else names :]
         if not columns:
             raise InputError(f"{file.name} has no instances; add a column of labels for each")
         codes, self.label_names = table.labels(columns)
@@ -32,7 +31,7 @@ class TableClass(ExplicitClass):
                 "header; start the table with a header such as x1, x2, ..."
             )
         self.instance_names = columns
-        self.ignored = [column for column in table.columns[:1] if column not in columns]
+        self.ignored = sorted(set(table.columns) - set(columns))
         super().__init__(file.name, codes, max(2, len(self.label_names)))
 
     def name_instance(self, x: int) -> str:
@@ -45,8 +44,6 @@ class TableClass(ExplicitClass):
 def _has_names(table: Table, columns: list[str]) -> bool:
     """Whether the first column names the hypotheses, rather than labelling an instance."""
     first, *rest = columns
-    if not rest:
-        return False
     distinct = table.text(first, blank=True).n_unique() == len(table)
     if first.casefold() in _NAME_HEADERS and (distinct or not table.is_numeric(first)):
         return True
