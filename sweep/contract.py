@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from sweep.study.choices import named
 from sweep.study.grid import Grid
 
 REPLICATES = 24
+_GLANCE = 3
 SIGMAS = 5.0
 """A randomized player fails only this many standard errors out, since there are many games."""
 
@@ -83,6 +85,7 @@ def check(catalog: Catalog, role: Role, player: dict[str, Any]) -> list[Outcome]
         outcomes.append(Outcome(name, games, failure))
         if failure and test is _plays:
             break
+    _played.cache_clear()
     return outcomes
 
 
@@ -99,13 +102,18 @@ class _Record:
         self.predictions += reply.predictions.tolist()
 
 
+@lru_cache(maxsize=1024)
+def _played(match: Match, replicate: int) -> _Record:
+    return _Record(match, replicate)
+
+
 def _plays(match: Match) -> bool:
-    match.play(0)
+    _played(match, 0)
     return True
 
 
 def _repeats(match: Match) -> bool:
-    first, again = _Record(match, 0), _Record(match, 0)
+    first, again = _played(match, 0), _Record(match, 0)
     if (first.predictions, first.row["mistakes"]) != (again.predictions, again.row["mistakes"]):
         raise _Broken("the same game went two ways; draw from game.rng, and set state in start()")
     return True
@@ -113,7 +121,7 @@ def _repeats(match: Match) -> bool:
 
 def _is_deterministic(match: Match) -> bool:
     if match.exact:
-        first, *others = (_Record(match, replicate) for replicate in range(3))
+        first, *others = (_played(match, replicate) for replicate in range(3))
         for other in others:
             if (first.predictions, first.row["mistakes"]) != (
                 other.predictions,
@@ -125,7 +133,7 @@ def _is_deterministic(match: Match) -> bool:
 
 def _compiles_faithfully(match: Match) -> bool:
     applies = referee.is_compiled(match.learner.cls)
-    if applies and _Record(match, 0).predictions != _Record(match, 0, Engine(False)).predictions:
+    if applies and _played(match, 0).predictions != _Record(match, 0, Engine(False)).predictions:
         raise _Broken("compiled and interpreted play differ; use math, not NumPy, on numbers")
     return applies
 
@@ -136,7 +144,7 @@ def _skips_faithfully(match: Match) -> bool:
         return False
     _require_alike(
         match,
-        lambda replicate: _Record(match, replicate).predictions,
+        lambda replicate: _played(match, replicate).predictions,
         lambda replicate: _Record(match, replicate, Engine(skip=False)).predictions,
         "skipping and stepping",
     )
@@ -207,12 +215,18 @@ def _surely_positive(values: list[Any]) -> bool:
 
 
 def _excesses(match: Match, column: str, sign: int) -> list[float]:
-    """By how much each replicate passes its bound; empty if the player declares none."""
-    rows = [match.play(0)]
-    if rows[0][column] is None:
-        return []
-    rows += [] if match.exact else [match.play(r) for r in range(1, REPLICATES)]
-    return [sign * (row["mistakes"] - row[column]) for row in rows]
+    """By how much each replicate passes its bound; empty if the player declares none.
+
+    A mean that could fail lies a standard deviation past the bound, so it shows early.
+    """
+    excesses: list[float] = []
+    for replicate in range(1 if match.exact else REPLICATES):
+        if replicate == _GLANCE and max(excesses) <= 0:
+            break
+        if (row := _played(match, replicate).row)[column] is None:
+            return []
+        excesses.append(sign * (row["mistakes"] - row[column]))
+    return excesses
 
 
 def _keeps_upper_bound(match: Match) -> bool:

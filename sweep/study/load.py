@@ -55,6 +55,7 @@ def plan(
     _check_size(sum(wanted.values()), "games", MAX_GAMES)
     _check_everyone_plays(grids, wanted, skipped)
     entries = [Entry(matchup, n, catalog.revisions(matchup)) for matchup, n in wanted.items()]
+    data["defaults"] = _defaults(catalog, grids)
     return Plan(name, data, catalog, entries, Counter(skipped.values()), claims)
 
 
@@ -96,6 +97,21 @@ def _set_parameter(grids: list[dict[str, Any]], catalog: Catalog, key: str, valu
     for table, settable in zip(tables, known, strict=True):
         if name in settable:
             table[name] = value
+
+
+def _defaults(catalog: Catalog, grids: list[Grid]) -> dict[str, dict[str, dict[str, Any]]]:
+    """The players' default parameters, which rows leave out and the analysis cannot look up."""
+    return {
+        role: {
+            name: {
+                key: parameter.default
+                for key, parameter in choices.settable(catalog, role, name).items()
+                if isinstance(parameter.default, int | float | str)
+            }
+            for name in sorted({choice.name for grid in grids for choice in grid.choices[role]})
+        }
+        for role in ROLES[:2]
+    }
 
 
 def _check_size(count: int, what: str, limit: int) -> None:

@@ -24,7 +24,8 @@ class Plan:
     name: str
     """The built-in study's name, the file's stem, or "study" for a dict."""
     document: dict[str, Any]
-    """The study as JSON data, overrides applied; claims are under "claim"."""
+    """The study as JSON data, overrides applied; "claim" holds the claims, and "defaults" the
+    players' default parameters."""
     catalog: Catalog
     entries: list[Entry]
     skipped: Counter[str]
