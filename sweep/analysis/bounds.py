@@ -101,9 +101,7 @@ def _verdict(checks: pl.DataFrame, side: Side, name: str, quantity: str) -> tupl
 
     def worst(rows: pl.DataFrame) -> str:
         row = rows.row(0, named=True)
-        noise = (
-            "" if row["certain"] or row["se"] is None else f" ± {wording.number(row['se'])} (s.e.)"
-        )
+        noise = "" if row["certain"] or not row["se"] else f" ± {wording.number(row['se'])} (s.e.)"
         return (
             f"{wording.number(row['measured'])}{noise} against {wording.number(row['limit'])}, "
             f"by {row['opponent']} at {wording.cell(row)}"
@@ -126,8 +124,12 @@ def _verdict(checks: pl.DataFrame, side: Side, name: str, quantity: str) -> tupl
             f"add replicates: {worst(ordered)}"
         )
     relation = "at most" if side == "upper" else "at least"
+    holds = f"{quantity} {relation} {name} in {cells}"
+    met = checks.filter(pl.col("excess").abs() <= ROUNDING)["cell"].n_unique()
+    if met and near.is_empty():
+        return "supported", f"{holds}, with equality in {met:,}"
     within = ", within sampling error" if near.height else ""
-    return "supported", f"{quantity} {relation} {name} in {cells}{within}; closest {worst(ordered)}"
+    return "supported", f"{holds}{within}; closest {worst(ordered)}"
 
 
 def _leans(checks: pl.DataFrame) -> bool:

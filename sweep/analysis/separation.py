@@ -10,7 +10,7 @@ from sweep.analysis.envelope import Envelope, envelope
 from sweep.analysis.exponents import Exponent, exponent, fit_logs
 from sweep.analysis.lines import Line, lines
 from sweep.analysis.regression import Logs
-from sweep.analysis.results import Results
+from sweep.analysis.results import LEARNER, Results
 from sweep.analysis.selection import Selection, Selector
 
 
@@ -25,10 +25,8 @@ class Separation(NamedTuple):
 def separations(
     results: Results, selection: Selection, over: Selector, along: str
 ) -> tuple[list[Separation], list[str]]:
-    top, bottom = (
-        envelope(results, selection),
-        envelope(results, replace(selection, algorithm=over)),
-    )
+    top = envelope(results, selection)
+    bottom = envelope(results, replace(selection, algorithm=over, feedback=None))
     warnings = [*top.warnings, *bottom.warnings]
     found = []
     for series in top.series():
@@ -57,6 +55,7 @@ def _pairs(series: Envelope, bottom: Envelope) -> list[tuple[Envelope, Envelope]
     """
     key = [column for column in _key(series) if column in bottom.cells.columns]
     shared = bottom.cells.join(series.cells, on=key, how="semi", maintain_order="left")
+    shared = shared.join(series.cells, on=LEARNER, how="anti", maintain_order="left")
     alike = shared.filter(pl.col("feedback") == series.cells["feedback"][0])
     return [
         (series.part(series.cells.join(other.cells, on=key, how="semi")), other)

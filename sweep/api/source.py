@@ -59,12 +59,7 @@ def _from_table(file: tables.File, metric: str, variables: Collection[str]) -> R
         if table.find(name) and name not in columns:
             columns[name] = pl.Series(table.numbers(name, blank=True)).fill_nan(None)
     rows = pl.DataFrame(columns)
-    if metric == "mistakes" and (wrong := ~rows[metric].is_between(0, rows["T"])).any():
-        row = wrong.arg_true()[0]
-        raise InputError(
-            f"{table.where(row, table.column(metric))}: {rows[metric][row]:g} mistakes cannot be "
-            f"made in T = {rows['T'][row]} rounds; correct the row"
-        )
+    notes = _check_mistakes(table, rows) if metric == "mistakes" else []
     cell = [name for name in MATCHUP if name in columns]
     named = {table.column(v): v for v in sorted(variables) if v not in columns and table.find(v)}
     others = [c for c in table.others(*ROW.names, metric, *named) if not _COUNTER.search(c)]
@@ -72,10 +67,20 @@ def _from_table(file: tables.File, metric: str, variables: Collection[str]) -> R
     if settings := {**{column: column for column in found}, **named}:
         values = pl.DataFrame({name: _values(table, column) for column, name in settings.items()})
         rows = rows.with_columns(table_params=values.to_struct().struct.json_encode())
-    notes = [
+    notes += [
         f"the column {c!r} is read as a parameter, so its values are not pooled" for c in found
     ]
     return Results(rows.lazy(), notes=notes)
+
+
+def _check_mistakes(table: tables.Table, rows: pl.DataFrame) -> list[str]:
+    column = table.column("mistakes")
+    for row in (rows["mistakes"] < 0).arg_true():
+        raise InputError(f"{table.where(row, column)}: mistakes cannot be negative; correct it")
+    return [
+        f"{table.where(row, column)}: more mistakes than rounds, which no game can have"
+        for row in (rows["mistakes"] > rows["T"]).arg_true().head(1)
+    ]
 
 
 def _names(table: tables.Table, column: str) -> pl.Series:

@@ -15,6 +15,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patheffects import Normal
+from matplotlib.text import Text
 from matplotlib.ticker import NullLocator
 from numpy.typing import ArrayLike
 
@@ -45,7 +47,6 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     **{f"{axis}tick.major.{key}": v for axis in "xy" for key, v in (("size", 2.5), ("width", 0.6))},
     "text.parse_math": False,  # a $ in a user's name stays a $
-    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "svg.hashsalt": "sweep",
 }
 
@@ -69,6 +70,10 @@ class Drawing(NamedTuple):
     def plate(self, name: str) -> Plate:
         svg, pdf = io.BytesIO(), io.BytesIO()
         self.figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+        # Publishers refuse Type 3 fonts, and embedding TrueType takes longer than all the drawing,
+        # so letters go in as outlines.
+        for text in self.figure.findobj(Text):
+            text.set_path_effects([Normal()])
         self.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         return Plate(name, self.caption, svg.getvalue(), pdf.getvalue())
 
@@ -131,7 +136,7 @@ def tick(value: float) -> str:
         for base in (10, 2):
             if math.isclose(base ** (power := round(math.log(value, base))), value):
                 return f"{base}{str(power).translate(_SUPERSCRIPT)}"
-    if 1e5 <= value < math.inf:
+    if 1e5 <= value < math.inf or (value >= 1e4 and value % 1000 == 0):
         power = math.floor(math.log10(value))
         return f"{value / 10**power:.2g}·10{str(power).translate(_SUPERSCRIPT)}"
     return f"{value:.5g}"
@@ -169,7 +174,7 @@ def _ticks(low: float, high: float, binary: bool = False, decades: bool = False)
     if len(powers) >= (2 if binary else 3) or decades:
         step = math.ceil(len(powers) / 7) or 1
         step += binary and step == 3
-        return [base**power for power in powers if power % step == 0]
+        return [base**power for power in powers if (power - powers[-1] * binary) % step == 0]
     around = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     for digits in ((1, 3), (1, 2, 5), (1, 1.5, 2, 3, 5, 7), np.arange(1, 10, 0.5)):
         ticks = [float(t) for p in around for d in digits if low <= (t := d * 10.0**p) <= high]

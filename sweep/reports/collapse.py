@@ -54,7 +54,7 @@ def collapse(found: Contest, factor: float) -> Drawing:
         won = " (wins)" if law is found.winner and len(laws) > 1 else ""
         panel.set_title(typeset(law.text, 40) + won)
         log_axis(panel, "x", x, along if panel is panels[-1] else None)
-        log_axis(panel, "y", np.hstack(extent), "measured / predicted")
+        log_axis(panel, "y", np.hstack(extent), "measured / law")
     return Drawing(
         figure,
         f"{cells.name}: {cells.selection.quantity} over each law's prediction, in "
@@ -66,8 +66,9 @@ def collapse(found: Contest, factor: float) -> Drawing:
     )
 
 
-def against_bounds(sides: Sequence[BoundCheck], quantity: str, palette: Palette) -> Drawing:
+def against_bounds(sides: Sequence[BoundCheck], palette: Palette) -> Drawing:
     """Each comparison as a point, with the diagonal that it must not cross."""
+    quantity = sides[0].quantity
     names = sorted({name for side in sides for name in side.checks["opponent"]})
     shown = names[:MAX_MARKS] if len(names) <= MAX_MARKS else []
     marks = dict(zip(shown, palette.marks(shown), strict=True))
@@ -90,13 +91,14 @@ def against_bounds(sides: Sequence[BoundCheck], quantity: str, palette: Palette)
         word = "at most" if side.side == "upper" else "at least"
         panel.set_title(f"claimed: {word} the bound", color=GREY)
     every = sides[0].checks
+    cells = wording.count(every["cell"].n_unique(), "cell")
     return Drawing(
         figure,
-        f"Measured {quantity} against the bound, in {wording.count(every['cell'].n_unique(), 'cell')}"
-        f" with T = {wording.span(every['T'].to_list())}; the shaded side breaks it. A deterministic "
-        f"learner's upper bound is compared with its worst game. {captions.replicates(every)} Bars "
-        f"are the sampling error allowed: one-sided Student limits at {FALSE_ALARM:.1%} over all "
-        "cells together."
+        f"Measured {quantity} against the bound, in {cells} with T = "
+        f"{wording.span(every['T'].to_list())}; the shaded side breaks it. A deterministic "
+        f"learner's upper bound is compared with its worst game. {captions.replicates(every)} "
+        f"Bars are the sampling error allowed: one-sided Student limits at {FALSE_ALARM:.1%} over "
+        "all cells together."
         + captions.first_of(min(every.height, MAX_POINTS), every.height, "points"),
     )
 

@@ -55,10 +55,10 @@ def separation(pair: Separation, palette: Palette) -> Drawing:
     fits, line = (pair.above, pair.below), pair.above.line
     marks, sides = palette.marks([fit.name for fit in fits]), _proven(fits, ("upper",))
     legend = [(f"{_learner(fit)}: slope {fit}", m) for fit, m in zip(fits, marks, strict=True)]
-    figure, (panel,) = canvas([2.2], legend + _bound_keys(sides), right=0.44)
+    figure, (panel,) = canvas([2.2], legend + _bound_keys(sides), right=0.44, titled=False)
     drawn = [_envelope(panel, fit, mark, sides) for fit, mark in zip(fits, marks, strict=True)]
-    panel.set_title(typeset(line.place, 42), color=GREY)
-    log_axis(panel, "x", line.x, f"horizon {line.along}" if line.along == "T" else line.along)
+    axis = f"horizon {line.along}" if line.along == "T" else line.along
+    log_axis(panel, "x", line.x, f"{axis}, with {line.place}")
     log_axis(panel, "y", np.concatenate(drawn), f"worst-case {line.cells.selection.quantity}")
     if pair.above.fit and pair.below.fit and len(pair.ratio.x) == len(line.x):
         trends = [np.exp(fit.fitted) for fit in (pair.above.fit, pair.below.fit)]

@@ -76,7 +76,7 @@ def _for_claim(
     for found in [c for c in evidence if isinstance(c, Contest) and c.laws][:MAX_PER_CLAIM]:
         yield "collapse", collapse.collapse(found, claim.factor)
     if sides := [side for side in evidence if isinstance(side, BoundCheck) and side.checks.height]:
-        yield "bound", collapse.against_bounds(sides, sides[0].quantity, adversaries)
+        yield "bound", collapse.against_bounds(sides, adversaries)
 
 
 def _for_study(

@@ -1,0 +1,88 @@
+import numpy as np
+import polars as pl
+import pytest
+
+from tests.analysis.planted import judged, mentions, stack, table, verdict
+
+
+def half(n, T, k):
+    return T / 2
+
+
+def uniform(seed, games, share=1.0):
+    """Like guessing a hidden label: uniform on 0 .. T - 1, so (T - 1) / 2 in expectation."""
+    rows = table(half, T=range(20, 220, 10), games=games, exact=False)
+    draws = np.random.default_rng(seed).integers(rows["T"].to_numpy())
+    return rows.with_columns(mistakes=draws * share)
+
+
+@pytest.mark.parametrize(
+    ("claim", "expected"),
+    [
+        ({"bound": "T / 2"}, "supported"),
+        ({"bound": "T / 2 - 1"}, "contradicted"),
+        ({"at_least": "T / 2"}, "supported"),
+        ({"at_least": "T / 2 + 1"}, "contradicted"),
+        ({"at_least": "T / 2", "bound": "T / 2"}, "supported"),
+        ({"at_least": "T", "bound": "T"}, "contradicted"),
+        ({"bound": 0.5, "divide_by": "T"}, "supported"),
+        ({"bound": 0.49, "divide_by": "T"}, "contradicted"),
+        ({"bound": True}, "inconclusive"),
+        ({"bound": "log(k)"}, "inconclusive"),
+    ],
+)
+def test_exact_games(claim, expected):
+    assert verdict(table(half), **claim) == expected
+
+
+def test_one_game_breaks_a_deterministic_learners_bound():
+    rows = table(half, games=50, noise=0.1).with_columns(upper_bound=0.8 * pl.col("T"))
+    rows[7, "mistakes"] = 0.81 * rows["T"][7]
+    for bound in (True, "0.8 * T"):
+        assert verdict(rows, bound=bound) == "supported"
+        assert verdict(rows.with_columns(deterministic=True), bound=bound) == "contradicted"
+
+
+def test_equality_in_expectation_is_supported_within_sampling_error():
+    exactly = {"bound": "(T - 1) / 2", "at_least": "(T - 1) / 2"}
+    found = [judged(uniform(seed, 64), **exactly) for seed in range(25)]
+    assert {one.verdict for one in found} == {"supported"}
+    assert "within sampling error" in found[0].summary
+
+
+def test_an_excess_is_found_in_one_cell_or_across_many():
+    assert verdict(uniform(0, 400, share=1.2), bound="(T - 1) / 2") == "contradicted"
+    slight = judged(uniform(0, 64, share=1.1), bound="(T - 1) / 2")
+    assert (slight.verdict, "together" in slight.summary) == ("inconclusive", True)
+
+
+@pytest.mark.parametrize("games", [1, 2])
+def test_too_few_games_on_the_wrong_side_decide_nothing(games):
+    assert verdict(uniform(0, games), bound="(T - 1) / 2") == "inconclusive"
+
+
+def test_games_that_all_agree_count_only_when_there_are_enough():
+    assert verdict(table(half, games=3, exact=False), bound="T / 4") == "inconclusive"
+    assert verdict(table(half, games=8, exact=False), bound="T / 4") == "contradicted"
+
+
+def test_one_adversary_must_force_a_stated_bound_and_each_its_own():
+    strong, weak = table(half, lower_bound=1.0), table(lambda *_: 3, adversary="y", lower_bound=5.0)
+    assert verdict(stack(strong, weak), at_least="T / 2") == "supported"
+    own = judged(stack(strong, weak), at_least=True)
+    assert (own.verdict, "by y" in own.summary) == ("contradicted", True)
+    assert verdict(stack(strong, weak), bound=4) == "contradicted"
+
+
+def test_own_bounds_on_regret_leave_out_the_best_hypothesis():
+    rows = table(lambda *_: 100, best_mistakes=90, regret=10, upper_bound=99.0, lower_bound=95.0)
+    assert verdict(rows, metric="regret", bound=True) == "contradicted"
+    assert verdict(rows, metric="regret", at_least=True) == "supported"
+    assert verdict(rows, metric="regret", bound=10) == "supported"
+
+
+def test_dimensions_are_variables_and_an_unknown_one_is_mentioned():
+    rows = stack(table(lambda *_: 4, bldim=4), table(lambda *_: 9, n=[2]))
+    found = judged(rows, bound="bldim", at_least="bldim")
+    assert found.verdict == "supported"
+    assert mentions(found, "6 matchups where bldim has no value")

@@ -1,0 +1,60 @@
+import pytest
+
+from sweep import InputError
+from sweep.store.schema import ROW
+from sweep.study.claims import METRICS
+from sweep.study.load import plan
+
+GRID = {"algorithm": ["expat", "coin"], "adversary": "needle", "n": 16, "T": 64}
+
+
+def loaded(**claim):
+    return plan({"grid": GRID, "claim": {"name": "c", "algorithm": "expat", **claim}}).claims[0]
+
+
+@pytest.mark.parametrize(
+    ("claim", "kind"),
+    [
+        ({"along": "T", "exponent": 0}, "exponent"),
+        ({"along": "log(n)", "exponent": "3/4", "expect": "Contradicted"}, "exponent"),
+        ({"along": "T", "over": "coin", "tolerance": 0.1}, "separation"),
+        ({"law": "k + 1", "against": "T", "adversary": "needle"}, "law"),
+        ({"bound": 0, "metric": "Regret"}, "bound"),
+        ({"bound": True, "at_least": "ldim"}, "bound"),
+    ],
+)
+def test_kinds(claim, kind):
+    assert loaded(**claim).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("claim", "message"),
+    [
+        ({}, "states nothing"),
+        ({"along": "T"}, "states nothing"),
+        ({"exponent": 0.5}, "needs an axis"),
+        ({"over": "coin", "along": "2"}, "needs an axis"),
+        ({"law": "T", "bound": True}, "`law` and `bound` are different kinds"),
+        ({"along": "T", "exponent": 1, "over": "coin"}, "different kinds"),
+        ({"law": "T", "along": "T"}, "`along` has no meaning beside `law`"),
+        ({"bound": True, "against": ["T"]}, "`against` has no meaning"),
+        ({"law": "sqrt(T"}, "cannot read the expression"),
+        ({"law": "T", "against": ["T"]}, "both the law and one of its rivals"),
+        ({"law": "T", "factor": 0.5}, "factor: .* greater than 1"),
+        ({"along": "T", "exponent": 1, "tolerance": -1}, "tolerance: .* greater than 0"),
+        ({"along": "T", "exponent": float("nan")}, "exponent: .* finite"),
+        ({"along": "T", "over": "expat"}, "same learner"),
+        ({"bound": False}, "bound: must be an expression"),
+        ({"bound": True, "divide_by": "T"}, "does not apply"),
+        ({"bound": True, "metric": "regrets"}, "did you mean 'regret'"),
+        ({"bound": True, "algorithm": ["expat", "coin"]}, "must be one name"),
+        ({"bound": True, "expect": "true"}, "expect: .*'supported'"),
+    ],
+)
+def test_bad_claims(claim, message):
+    with pytest.raises(InputError, match=f"claim 'c': .*{message}"):
+        loaded(**claim)
+
+
+def test_every_metric_is_a_stored_column():
+    assert set(METRICS) <= set(ROW.names)

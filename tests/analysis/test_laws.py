@@ -1,0 +1,133 @@
+import math
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+
+import sweep
+from tests.analysis.planted import BUDGETS, judged, mentions, stack, table, verdict
+
+PRODUCT, SUM = "sqrt(k * T)", "k + sqrt(T)"
+
+
+def product(n, T, k):
+    return 0.5 * math.sqrt(k * T)
+
+
+def total(n, T, k):
+    return 0.5 * k + 3 * math.sqrt(T)
+
+
+def test_each_term_gets_its_constant():
+    fit = sweep.fit(table(total, k=BUDGETS), laws=[PRODUCT, "k+sqrt( T )"])
+    assert fit["winner"] == "k+sqrt( T )"
+    assert fit["laws"][1]["constants"] == pytest.approx([0.5, 3])
+    assert fit["laws"][1]["fitted"] == "0.5 * k + 3 * sqrt(T)"
+    assert fit["held_out"] == "T = 2^20 to 2^22"
+
+
+def test_constants_are_non_negative_and_weigh_small_cells_as_much_as_large():
+    rows = table(product, k=BUDGETS)
+    k, T, y = rows.select("k", "T", "mistakes").to_numpy().T
+    best = minimize(
+        lambda c: np.sum(((c[0] * k + c[1] * np.sqrt(T)) / y - 1) ** 2),
+        [1, 1],
+        bounds=[(0, 99)] * 2,
+    ).x
+    found = sweep.fit(rows, laws=SUM)["laws"][0]["constants"]
+    assert found[0] / found[1] == pytest.approx(best[0] / best[1], rel=1e-3)
+    falling = table(lambda n, T, k: 40 * math.sqrt(T) - k / 2, k=BUDGETS)
+    assert sweep.fit(falling, laws=SUM)["laws"][0]["constants"][0] == 0
+
+
+@pytest.mark.parametrize(
+    ("mean", "right", "wrong"), [(product, PRODUCT, SUM), (total, SUM, PRODUCT)]
+)
+def test_the_right_law_is_supported_and_swapping_contradicts(mean, right, wrong):
+    rows = table(mean, k=BUDGETS, games=8, noise=0.2)
+    assert verdict(rows, law=right, against=[wrong]) == "supported"
+    assert verdict(rows, law=wrong, against=[right]) == "contradicted"
+    assert verdict(rows, law=wrong, against=[right, f"2 * ({right})"]) != "supported"
+    assert verdict(rows, law=wrong) == "inconclusive"
+
+
+def test_the_cells_that_it_asks_for_do_decide():
+    small = table(product, k=[1])
+    fit = sweep.fit(small, laws=[PRODUCT, SUM])
+    assert fit["winner"] is None
+    assert "cannot tell" in fit["reason"]
+    cell = fit["deciding_cells"][0]
+    wider = stack(
+        small, table(product, k=[cell["k"]], T=[cell["T"]]), table(product, k=[cell["k"]])
+    )
+    assert sweep.fit(wider.unique(), laws=[PRODUCT, SUM])["winner"] == PRODUCT
+
+
+def test_a_ray_on_which_two_laws_agree_has_no_winner():
+    rows = table(total, k=math.isqrt)
+    assert verdict(rows, law=SUM, against="sqrt(T)") == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("mean", "law", "expected"),
+    [
+        (lambda n, T, k: 2 * k + 1, "k + 1", "supported"),
+        (lambda n, T, k: 2 * k + 1e-3 * (k == 0), "k + 1", "supported"),
+        (lambda n, T, k: 7, "1", "supported"),
+        (lambda n, T, k: 7, 1, "supported"),
+        (lambda n, T, k: 7, "k + 1", "inconclusive"),
+        (lambda n, T, k: (k + 1) * T**0.25, "k + 1", "inconclusive"),
+        (lambda n, T, k: math.sqrt(T), "T + sqrt(T)", "inconclusive"),
+        (lambda n, T, k: T**0.6, "sqrt(T)", "inconclusive"),
+    ],
+)
+def test_a_law_with_no_rival(mean, law, expected):
+    assert verdict(table(mean, k=[0, 1, 4, 16, 64]), law=law) == expected
+
+
+def test_a_law_in_k_alone_at_one_horizon():
+    rows = table(lambda n, T, k: 3 * k + 2, T=[4096], k=[0, 1, 4, 16, 64])
+    assert verdict(rows, law="k + 1", against="sqrt(k) + 1") == "supported"
+
+
+def test_the_factor_limits_the_miss():
+    rows = table(lambda n, T, k: math.sqrt(T) * (1 if k == 1 else 3), k=[1, 2])
+    assert verdict(rows, law="sqrt(T)") == "supported"
+    assert verdict(rows, law="sqrt(T)", factor=1.5) == "inconclusive"
+
+
+def test_too_few_cells_are_inconclusive():
+    found = judged(table(product, T=[4096, 16384], k=[16, 64]), law=PRODUCT, against=SUM)
+    assert (found.verdict, found.summary[:13]) == ("inconclusive", "too few cells")
+
+
+def test_cells_where_a_law_is_zero_or_undefined_are_mentioned():
+    fit = sweep.fit(table(total, k=[0, *BUDGETS]), laws=[SUM, PRODUCT, "log(k) * sqrt(T)"])
+    assert fit["winner"] == SUM
+    assert mentions(fit, f"6 cells where {PRODUCT} has no positive value")
+    assert mentions(fit, "6 cells where log(k) * sqrt(T) has no positive value")
+
+
+def test_products_of_huge_axes_do_not_wrap():
+    rows = table(lambda n, T, k: (n * T) ** 0.25, n=[2**62], T=[2**30, 2**35, 2**40])
+    assert sweep.fit(rows, laws="(n * T)^(1/4)")["laws"][0]["constants"] == pytest.approx([1])
+
+
+@pytest.mark.parametrize(
+    ("mean", "proposed"),
+    [
+        (product, "sqrt(k) * sqrt(T)"),
+        (total, "sqrt(T) + k"),
+        (lambda n, T, k: T ** (2 / 3), "T^(2/3)"),
+        (lambda n, T, k: k + math.sqrt(T * math.log(n)), "sqrt(T) * sqrt(log(n)) + k"),
+        (lambda n, T, k: 12, "1"),
+    ],
+)
+def test_the_search_proposes_the_planted_law(mean, proposed):
+    rows = table(mean, k=[16, 64, 256, 1024], n=[4, 2**10, 2**40], games=4, noise=0.05)
+    assert sweep.fit(rows, algorithm="a")["proposed"] == proposed
+
+
+def test_the_search_keeps_k_0():
+    fit = sweep.fit(table(total, k=[0, *BUDGETS]))
+    assert (fit["proposed"], fit["points"]) == ("sqrt(T) + k", 36)
