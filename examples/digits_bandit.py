@@ -62,9 +62,7 @@ def main() -> None:
             f"{name:7} {rows[0]['feedback']:8}{mean:7.1f} +- {error:3.1f}"
             f"{regrets[name]:8.1f}{rows[0]['upper_bound']:14.1f}"
         )
-    print(
-        f"Regret under bandit feedback over that under full: {regrets['exp4'] / regrets['hedge']:.1f}"
-    )
+    print(f"Bandit feedback multiplies regret by {regrets['exp4'] / regrets['hedge']:.1f}")
 
 
 if __name__ == "__main__":

@@ -108,10 +108,14 @@ class Cells:
 
     def integers(self, least: int) -> NDArray[np.int64]:
         plain = self._values.zip_with(spelling.powers(self._values), self._plain(whole=True))
-        numbers = [None if number is None else spelling.whole(number) for number in plain]
-        bad = [number is None or not least <= number <= LARGEST for number in numbers]
+        numbers = plain.cast(pl.Int64, strict=False)
+        places = (numbers.is_null() & plain.is_not_null()).arg_true()
+        exact = map(spelling.whole, plain.gather(places))
+        fitting = [None if x is None or abs(x) > LARGEST else x for x in exact]
+        numbers.scatter(places, pl.Series(fitting, dtype=pl.Int64))
+        bad = ~numbers.is_between(least, LARGEST).fill_null(False)
         self._refuse(bad, f"is not a whole number from {least} to 2^62", "correct it")
-        return np.array(numbers, np.int64)[self._codes]
+        return numbers.to_numpy()[self._codes]
 
     def bits(self) -> NDArray[np.bool_]:
         truths = self._truths()
@@ -130,9 +134,9 @@ class Cells:
         for key in keys:
             # Single letters are classes of their own in tables of handwriting.
             if isinstance(key, str) and len(key) > 1:
-                first = cases.setdefault(key.casefold(), key)
+                first = cases.setdefault(spelling.gist(key), key)
                 if first != key:
-                    cause = f"differs from the label {first!r} only in letter case"
+                    cause = f"differs from the label {first!r} only in how it is typed"
                     self._refuse(self._values == key, cause, "spell them alike, or rename one")
         order = sorted(set(keys), key=lambda key: (isinstance(key, str), key))
         code = {key: place for place, key in enumerate(order)}
@@ -140,8 +144,9 @@ class Cells:
         return Labels(codes[self._codes], [_name(key) for key in order])
 
     def _numeric(self) -> pl.Series:
-        point, comma = (spelling.plain(self._values, mark).is_not_null() for mark in spelling.MARKS)
-        return point | comma
+        numeric = spelling.plain(self._values, ".").is_not_null()
+        rest = (~numeric).arg_true()
+        return numeric.scatter(rest, spelling.plain(self._values.gather(rest), ",").is_not_null())
 
     def words(self) -> list[int]:
         """For each column, its number of distinct words; 0 if any cell is a number or a truth."""

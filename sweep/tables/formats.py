@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 import charset_normalizer
+import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -23,6 +24,7 @@ MAX_CELLS = 2**27
 MAX_COLUMNS = 2**17
 _HEAD = 50
 """The header is among this many first rows."""
+_SAMPLE = 2**16
 _BATCH = 2**18
 _NOT_TEXT = {b"PK\x03\x04": "a workbook or a zip archive", b"\xd0\xcf\x11\xe0": "a workbook"}
 _NOT_TEXT[b"\x1f\x8b"] = "compressed"
@@ -81,25 +83,25 @@ def _text(file: File) -> str:
     decoded = charset_normalizer.from_bytes(file.data).best()
     if decoded is None:
         raise InputError(f"{file.name} is neither text nor Parquet; save it as CSV in UTF-8")
-    return str(decoded)
+    return str(decoded).replace("\0", "")  # fixed-width exports pad with NUL
 
 
 def _separator(file: File, text: str) -> str:
-    sniffer = csv.Sniffer()
-    sniffer.preferred = ["\t", ";", "|", ","]  # where two fit, the commas are decimal
-    sample = [line for line in text[-(2**15) :].splitlines() if line.strip()][-10:]
-    try:
-        return sniffer.sniff("\n".join(sample), ",;\t|").delimiter
-    except csv.Error:
+    sample = "\n".join(text[:_SAMPLE].strip("\r\n").splitlines()[:_HEAD])
+    sample = re.sub(r"['~\\]", "", sample)  # or they would be tried as quotes and escapes
+    dialect = clevercsv.Detector().detect(sample, delimiters=",;\t| ")
+    if dialect is None:
         raise InputError(
             f"{file.name}: cannot tell how its columns are separated; keep only the table, "
             "with the same number of commas, semicolons or tabs in every line"
-        ) from None
+        )
+    return dialect.delimiter or ","  # a single column has none
 
 
 def _rows(file: File, text: str, separator: str) -> Iterator[Row]:
     """The rows that are not empty."""
-    reader = csv.reader(io.StringIO(text, None), delimiter=separator, skipinitialspace=True)
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")  # a quarter the size of StringIO
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
@@ -107,7 +109,10 @@ def _rows(file: File, text: str, separator: str) -> Iterator[Row]:
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{file.name}, line {line}: {error}; is a quote left open?") from None
+        raise InputError(
+            f"{file.name}, line {line}: a quote is left open or misplaced ({error}); "
+            "put quotes round whole cells only, and double any inside them"
+        ) from None
 
 
 def _reach(cells: list[str]) -> int:
@@ -140,13 +145,13 @@ def _is_data(rows: list[Row]) -> bool:
 
 def _csv(file: File, required: Sequence[str], bare: bool) -> Sheet:
     text = _text(file)
-    if not text.strip():
+    if not re.search(r"[^\s,;|]", text):
         raise InputError(f"{file.name} is empty; a table needs a header and at least one row")
     separator = _separator(file, text)
     rows = _rows(file, text, separator)
     head = list(islice(rows, _HEAD))
     if not head:
-        raise InputError(f"{file.name} holds only separators; a table needs a header and rows")
+        raise InputError(f"{file.name} is empty; a table needs a header and rows")
     place = _header(head, required)
     top, header = head[place]
     width = _reach(header)
@@ -159,6 +164,8 @@ def _csv(file: File, required: Sequence[str], bare: bool) -> Sheet:
     batch: list[str] = []
     for line, cells in chain(head[place + 1 :], rows):
         if len(cells) != width:
+            if cells == ["```"]:  # closes a table that was copied from Markdown
+                continue
             if _reach(cells) > width or len(cells) < width:
                 raise InputError(
                     f"{file.name}, line {line}: {len(cells)} cells, but the header on line {top} "
@@ -172,14 +179,16 @@ def _csv(file: File, required: Sequence[str], bare: bool) -> Sheet:
             _check_size(file, len(lines), width)
             batches.append(pa.array(batch, pa.string()))
             batch = []
+    _check_size(file, len(lines), width)
     flat = pa.concat_arrays([*batches, pa.array(batch, pa.string())])
 
-    kept, columns = [], []
+    kept: list[str] = []
+    columns = []
     for place, name in enumerate(names):
         column = flat.take(np.arange(place, len(flat), width))
         if not name and not pc.any(pc.not_equal(pc.utf8_trim_whitespace(column), "")).as_py():
             continue
-        if not name and columns:
+        if not name and kept:
             raise InputError(f"{file.name}, line {top}: column {place + 1} has no name; add one")
         kept.append(name or UNNAMED)
         columns.append(pa.chunked_array([column]))

@@ -1,6 +1,7 @@
 """How people write numbers, truth values and missing values. Cells come and go as series."""
 
 import re
+import unicodedata
 from decimal import Decimal
 from typing import Literal
 
@@ -21,6 +22,14 @@ def missing(cells: pl.Series) -> pl.Series:
 
 def plain(cells: pl.Series, mark: Mark) -> pl.Series:
     """Each cell as Python would write the number; null where it is none under this mark."""
+    decimals = r"(\.[0-9]+)?([eE][+-]?[0-9]{1,3})?" if mark == "." else ""
+    unusual = (~cells.str.contains(rf"^-?[0-9]+{decimals}$")).arg_true()
+    if unusual.is_empty():
+        return cells
+    return cells.clone().scatter(unusual, _rewritten(cells.gather(unusual), mark))
+
+
+def _rewritten(cells: pl.Series, mark: Mark) -> pl.Series:
     other = "," if mark == "." else "."
     whole = rf"(\d+|[1-9]\d{{0,2}}([{other} '’]\d{{3}})+)"  # noqa: RUF001
     pattern = rf"^[+-]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d{{1,3}})?$"
@@ -38,6 +47,8 @@ def doubtful(cells: pl.Series) -> pl.Series:
 def shown(cells: pl.Series) -> list[Mark]:
     """The marks that some cell needs in order to be a number, the most needed first."""
     telling = cells.filter(cells.str.contains("[.,]") & ~doubtful(cells))
+    if not telling.str.contains(r",|\..*\.").any():
+        return ["."] if plain(telling, ".").count() else []
     counts = {mark: plain(telling, mark).count() for mark in MARKS}
     return sorted((mark for mark in MARKS if counts[mark]), key=lambda mark: -counts[mark])
 
@@ -48,6 +59,11 @@ def whole(number: str) -> int | None:
         return int(int(power[1]) ** int(power[2]))
     value = Decimal(number)
     return int(value) if value.adjusted() < 1000 and value == value.to_integral_value() else None
+
+
+def gist(label: str) -> str:
+    """What is left of a label without letter case, width, spacing or a closing full stop."""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")
 
 
 def canonical(label: str) -> str | Decimal:

@@ -1,0 +1,240 @@
+import csv
+import io
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sweep.errors import InputError
+from sweep.tables import File, formats, read
+
+CLEAN = "name,x,label\nRené,1234.5,1\nb,-0.25,0\nc,3,1\n"
+
+
+def table(text, *required, **options):
+    return read(
+        File("t.csv", text if isinstance(text, bytes) else text.encode()), required, **options
+    )
+
+
+def column(*cells, separator=","):
+    return table("".join(f'"{cell}"{separator}z\n' for cell in ("x", *cells)))
+
+
+SAME = {
+    "clean": CLEAN,
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no final newline": CLEAN.strip(),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "utf-16 with tabs": CLEAN.replace(",", "\t").encode("utf-16"),
+    "decomposed accent": CLEAN.replace("é", "e\u0301"),
+    "padded with NUL": CLEAN.replace("b,", "b\0,"),
+    "semicolons": CLEAN.replace(",", ";"),
+    "bars": CLEAN.replace(",", "|"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "thousands commas": CLEAN.replace("1234.5", '"1,234.5"'),
+    "thousands points": "name;x;label\nRené;1.234,5;1\nb;-0,25;0\nc;3;1\n",
+    "thousands spaces": "name;x;label\nRené;1\u202f234,5;1\nb;\u22120,25;0\nc;3;1\n",
+    "spaces": CLEAN.replace(",", " , "),
+    "empty rows": "\n" + CLEAN.replace("\n", "\n\n  \n,,\n"),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "empty first column": "".join(f",{line}\n" for line in CLEAN.splitlines()),
+    "title": "My table\n" + CLEAN,
+    "padded title": "My table,,\n,,\n" + CLEAN,
+    "export details": "Exported,today\nRows,3\n\n" + CLEAN,
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "header case": CLEAN.replace("name,x,label", "Name,X,LABEL"),
+    "truth values": "name,x,label\nRené,1.2345e3,TRUE\nb,-.25,False\nc,3.0,1.0\n",
+    "pandas index": pd.read_csv(io.StringIO(CLEAN)).to_csv(),
+    "pandas parquet": pd.read_csv(io.StringIO(CLEAN)).set_axis([7, 5, 9]).to_parquet(),
+}
+
+
+@pytest.mark.parametrize("required", [(), ("label",)])
+@pytest.mark.parametrize("form", SAME)
+def test_every_form_reads_as_the_clean_file(form, required):
+    t = table(SAME[form], *required)
+    assert [name.lower() for name in t.others()] == ["name", "x", "label"]
+    assert t.text("name").to_list() == ["René", "b", "c"]
+    assert t.numbers("x").tolist() == [1234.5, -0.25, 3]
+    assert t.bits("label").tolist() == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        (",,\n,,\n", "is empty"),
+        ("a,label\n", "no rows"),
+        ("a,a,label\n1,0,1\n", "2 columns are named 'a'"),
+        ("a,,label\n1,0,1\n", "line 1: column 2 has no name"),
+        ("a,b,label\n1,0,1\n\n1,0\n0,0,1\n", "line 4: 2 cells, but the header on line 1 has 3"),
+        ("a,label\n1,0\n1,5,1\n0,1\n", "line 3: 3 cells"),
+        ("a,lable\n1,0\n", "did you mean 'lable'"),
+        ("a,Label,LABEL\n1,0,1\n", "could be any of"),
+        ("id,a,label\n1,1,0\n2,0,1\nTotal,1,1\n", "line 4: 'Total' starts a totals row"),
+        ('label,note\n1,a\n0,b\n1,"open\n0,c\n1,d\n', "line 4: .*quote"),
+        (b"PK\x03\x04abc", "workbook"),
+        (b"PAR1abc", "damaged Parquet"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(text, message):
+    with pytest.raises(InputError, match=f"t.csv.*{message}"):
+        table(text, "label")
+
+
+def test_errors_name_the_first_bad_cell_by_its_line_in_the_file():
+    t = table('Title\n\nnote,a,b\n"two\nlines",0,1\n\nz,1,2\nz,3,1\n')
+    with pytest.raises(InputError) as error:
+        t.bits(["a", "b"], fix="Or else")
+    assert str(error.value) == "t.csv, line 7, column 'b': '2' is not 0 or 1; correct it. Or else"
+
+
+def test_an_exact_name_wins_over_another_case():
+    t = table("T,t,N\n8,1,2\n")
+    assert t.integers(["T", "t", "n"]).tolist() == [[8, 1, 2]]
+
+
+def test_whole_numbers_are_exact():
+    t = column(2**62 - 1, "2^62", "1e18", "12.0", "1,048,576", "9007199254740993.0")
+    assert t.integers("x").tolist() == [2**62 - 1, 2**62, 10**18, 12, 2**20, 2**53 + 1]
+
+
+@pytest.mark.parametrize("cell", ["2.5", "-1", 2**62 + 1, "1e999", "yes", "2²", "1 2", "12,34,5"])
+def test_what_is_no_whole_number_is_refused(cell):
+    with pytest.raises(InputError, match="line 3, column 'x'"):
+        column(1, cell).integers("x")
+
+
+@pytest.mark.parametrize("cell", ["", "NaN", "inf", "1e999", "#DIV/0!", "(3)", "5%", "2,5"])
+def test_what_is_no_finite_number_is_refused(cell):
+    with pytest.raises(InputError, match="line 3, column 'x'"):
+        column(1.5, cell, 2.5).numbers("x")
+
+
+def test_blanks_can_be_allowed():
+    assert np.isnan(column(1, "", "n/a").numbers("x", blank=True)).tolist() == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("x,y\n1.234,1\n", 1.234),
+        ("x;y\n1.234;0.5\n", 1.234),
+        ("x;y\n1.234;0,5\n", 1234),
+        ("x;y\n1,234;0,5\n", 1.234),
+        ('x,y\n"1,234",0.5\n', 1234),
+        ("x;y\n1.234;1\n1.000.000;1\n", 1234),
+    ],
+)
+def test_other_cells_settle_the_decimal_mark(text, value):
+    assert table(text).numbers("x")[0] == value
+
+
+@pytest.mark.parametrize(
+    ("text", "accessor"),
+    [
+        ("x;y\n1.234;1\n", "numbers"),
+        ('x,y\n"1,234",1\n', "numbers"),
+        ("x,y\n1.000,1\n", "integers"),
+    ],
+)
+def test_a_mark_that_nothing_settles_is_refused(text, accessor):
+    with pytest.raises(InputError, match=r"line 2.*decimals or a thousands separator"):
+        getattr(table(text), accessor)("x")
+
+
+def test_labels_are_coded_alike_across_columns():
+    codes, names = table(f"a,b\ncat,7.0\n7,{2**62}\n{2**62 - 1},cat\n-1,10\n").labels(["a", "b"])
+    assert names == ["-1", "7", "10", str(2**62 - 1), str(2**62), "cat"]
+    assert codes.tolist() == [[5, 1], [1, 4], [3, 5], [0, 2]]
+
+
+def test_binary_labels_keep_their_values():
+    labels = column("TRUE", "1").labels("x")
+    assert (labels.codes.tolist(), labels.names, labels.find("yes")) == ([1, 1], ["0", "1"], 1)
+
+
+@pytest.mark.parametrize("count", [128, 129])
+def test_codes_fit_their_type(count):
+    assert column(*range(count)).labels("x").codes.tolist() == list(range(count))
+
+
+def test_labels_that_look_alike_are_refused_unless_single_letters():
+    assert column("a", "A").labels("x").names == ["A", "a"]
+    for slip in ("Spam", "spam.", "\uff53pam"):
+        with pytest.raises(InputError, match=r"line 3.* differs from the label 'spam'"):
+            column("spam", slip).labels("x")
+    with pytest.raises(InputError, match="missing label"):
+        column("spam", "NA").labels("x")
+
+
+@pytest.mark.parametrize("separator", [",", " ", "\t"])
+def test_a_bare_matrix_keeps_its_first_row(separator):
+    t = table("0,0,1\n0,1,1\n".replace(",", separator), bare=True)
+    assert t.columns == ["x0", "x1", "x2"]
+    assert t.integers(t.columns).tolist() == [[0, 0, 1], [0, 1, 1]]
+    assert len(table("0,1,2\n0,1,1\n", bare=True)) == 1
+
+
+def test_one_column():
+    assert table("x0\n0\n1\n").bits("x0").tolist() == [False, True]
+
+
+def test_a_short_header_is_not_taken_for_a_title():
+    with pytest.raises(InputError, match="3 cells"):
+        table("a,b\nh1,0,1\nh2,1,1\n")
+
+
+def test_parquet_types():
+    frame = pl.DataFrame({"big": [2**62 - 1, 1], "x": [1.234, None], "list": [[1], [2]]})
+    frame.with_columns(kind=pl.Series(["u", "v"], dtype=pl.Categorical)).write_parquet(
+        content := io.BytesIO()
+    )
+    t = table(content.getvalue())
+    assert t.integers("big").tolist() == [2**62 - 1, 1]
+    assert t.labels("kind").names == ["u", "v"]
+    assert t.numbers("x", blank=True)[0] == 1.234
+    with pytest.raises(InputError, match="row 2, column 'x': the cell is empty"):
+        t.numbers("x")
+    with pytest.raises(InputError, match="column 'list' holds"):
+        t.numbers("list")
+
+
+def test_limits(monkeypatch):
+    monkeypatch.setattr(formats, "MAX_CELLS", 5)
+    for content in (CLEAN, SAME["pandas parquet"]):
+        with pytest.raises(InputError, match="cells; save a part"):
+            table(content)
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(
+        st.tuples(
+            st.text("ab ,;\"'|", max_size=6).map(lambda text: f"w{text}".strip()),
+            st.floats(allow_nan=False, allow_infinity=False),
+            st.integers(0, 2**62),
+        ),
+        min_size=1,
+        max_size=8,
+    ),
+    st.sampled_from(",;\t"),
+)
+def test_what_the_csv_module_writes_comes_back(rows, separator):
+    rows = [("w", 0.5, 1), *rows]
+    csv.writer(text := io.StringIO(), delimiter=separator).writerows([("s", "x", "n"), *rows])
+    t = table(text.getvalue())
+    assert list(zip(t.text("s"), t.numbers("x"), t.integers("n").tolist(), strict=True)) == rows
+
+
+def test_importing_loads_no_heavy_library():
+    code = "import sys, sweep.tables; print({'numpy', 'polars', 'pyarrow'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
