@@ -14,8 +14,9 @@ from sweep.worst_case.snapshots import Uncopyable
 
 MAX_ROUNDS = 2**24
 FEWEST_GAMES = 32
-_USUAL_GAMES = 2**14
+_USUAL_GAMES = 2**15
 _WARM_UP_GAMES = 128
+_SHORT = 32
 
 Progress = Callable[[int, float], None]
 """Is told the rounds simulated so far, and the most mistakes seen."""
@@ -40,10 +41,12 @@ def refusal(cell: Cell, budget: int | None) -> str | None:
 
 
 def default_budget(arena: Arena) -> int:
-    """The rounds that take about a minute. A compiled learner plays a hundred times as many."""
+    """The rounds that take about a minute. A compiled learner plays many times more."""
     T = arena.cell.T
-    most = 2**30 if referee.is_compiled(arena.source().cls) else 2**23
-    return max(2**20, FEWEST_GAMES * T, min(_USUAL_GAMES * T, most))
+    if exhaustive.is_tiny(arena.cell):
+        return 2**20
+    most = 2**29 if referee.is_compiled(arena.source().cls) else 2**23
+    return max(FEWEST_GAMES * T, min(_USUAL_GAMES * T, most))
 
 
 def attack(
@@ -68,7 +71,9 @@ class _Attack:
     @property
     def games_left(self) -> int:
         """Two games are held back, to settle the witness's labels and to check it."""
-        return (self.budget - self.spent) // self.T - 2
+        games = (self.budget - self.spent) // self.T - 2
+        # A very short game takes as long to set up as one of _SHORT rounds takes in all.
+        return min(games, max(self.budget // _SHORT, _WARM_UP_GAMES * 2))
 
     def randomized(self) -> Outcome:
         games = self.games_left
@@ -88,23 +93,20 @@ class _Attack:
             )
             found.append(best)
         if obstacle:
-            games = self.games_left * 9 // 10
-            if self.T <= exhaustive.MAX_ROUNDS:  # where a game costs far more than its rounds
-                games = min(games, self.budget // exhaustive.MAX_ROUNDS + FEWEST_GAMES)
-            found.append(self._optimise(games))
+            found.append(self._optimise(self.games_left * 9 // 10))
         best = max(found, key=lambda one: one.mistakes)
 
-        allowed = self.games_left
+        allowed = min(self.games_left, max(FEWEST_GAMES, self.budget // self.T // 8))
         shrinker = Shrinker(self.arena, best.script, int(best.mistakes), allowed)
         shrinker.run()
-        self.other_rounds += (allowed - shrinker.games_left + 2) * self.T
+        self.other_rounds += (shrinker.played + 2) * self.T
         witness = self.arena.settled(shrinker.script)
         mistakes = self.arena.score(witness).mistakes
         self.progress(self.spent, mistakes)
         if mistakes < shrinker.mistakes or (not obstacle and mistakes != best.mistakes):
             raise GameError(
                 f"the learner {self.arena.source().cls.__name__} claims to be deterministic, but "
-                f"made {best.mistakes:.0f} mistakes in the search and {mistakes} on the stream found. "
+                f"made {best.mistakes:.0f} mistakes in the search and {mistakes} on its result. "
                 "It may draw coins, keep state outside itself, or skip() unlike predict()"
             )
         if mistakes == self.T:
@@ -120,7 +122,7 @@ class _Attack:
         before = self.spent
         search = exhaustive.Exhaustion(
             self.arena,
-            (self.games_left * self.T) * 3 // 4,
+            (self.budget - self.spent - 2 * self.T) * 3 // 4,
             lambda spent: self.progress(before + spent, known.mistakes),
         )
         obstacle = None

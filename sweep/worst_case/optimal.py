@@ -1,4 +1,4 @@
-"""What the two optimal players share: one solver for the process, and the cells within its reach."""
+"""What the two optimal players share: the process's solver, and the cells within its reach."""
 
 from sweep.game import Cell
 from sweep.worst_case.solver import MAX_DEPTH, MAX_EXPERTS, Solver

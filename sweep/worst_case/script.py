@@ -9,6 +9,11 @@ import numpy as np
 from sweep.game import Adversary, Chunk, Stream
 
 
+def effort(rows: int) -> int:
+    """How many games a script counts as. Building a long one takes far longer than playing it."""
+    return 1 + rows // 256
+
+
 class Stretch(NamedTuple):
     speakers: tuple[int, ...]
     """The groups that say 1, in increasing order."""
@@ -28,7 +33,7 @@ class Script(NamedTuple):
     stretches: tuple[Stretch, ...]
 
     def with_stretches(self, stretches: Iterable[Stretch], T: int) -> Self:
-        """Other stretches, cut short or padded with silence to T rounds, equal neighbours joined."""
+        """Other stretches, cut short or padded with silence to T rounds; equal ones join."""
         kept: list[Stretch] = []
         for stretch in chain(stretches, [Stretch((), 0, T)]):
             speakers, label, repeats = stretch

@@ -5,6 +5,7 @@ a cast takes turns to say 1, and the script wishes one label on all of its round
 depends on the learner.
 """
 
+import math
 from collections.abc import Iterator
 from enum import IntEnum
 from itertools import product
@@ -31,6 +32,8 @@ class Cast(IntEnum):
     AT_RANDOM = 5
     CHORUS = 6
     """The target and the rest speak along with the decoys."""
+    DWINDLING = 7
+    """The target and the decoys start together, and the decoys fall silent one by one."""
 
 
 class Troupe(NamedTuple):
@@ -114,6 +117,10 @@ def _stretches(
         yield Stretch((), label, length)
     elif cast == Cast.TARGET or not decoys or not length:
         yield Stretch((target,), label, length)
+    elif cast == Cast.DWINDLING:
+        pool = decoys[-MOST_AT_ONCE:]
+        for turn, repeats in enumerate(_shares(length, np.ones(len(pool)))):
+            yield Stretch(tuple(sorted([target, *pool[turn + 1 :]])), label, repeats)
     else:
         pool = [*decoys, target] if cast in (Cast.DECOYS_THEN_TARGET, Cast.AT_RANDOM) else decoys
         along = {Cast.DECOYS_WITH_TARGET: [target], Cast.CHORUS: [target, *rest]}.get(cast, [])
@@ -129,22 +136,30 @@ def _stretches(
             yield Stretch(speakers[turn % len(speakers)], label, repeats)
 
 
-def openings() -> Floats:
+def openings(n: int, T: int, k: int) -> Floats:
     """Plain members of the family, the simplest first, from which the search sets out."""
 
-    def act(cast: Cast, length: float = 1.0, label: float = 0.0, passes: float = 0.0) -> Act:
-        return Act(length, (cast + 0.5) / len(Cast), 0.0, passes, label)
+    def act(cast: Cast, rounds: float = T, label: int = 0, passes: float = 0.0) -> Act:
+        length = math.log(4 * rounds, 4 * T) if rounds else 0.0
+        return Act(min(1.0, length), (cast + 0.5) / len(Cast), 0.0, passes, label)
 
-    plays = [
-        (Troupe(place), [act(Cast.NOBODY, first, label=1), act(Cast.TARGET, label=label)])
-        for first, label, place in product((0.0, 0.7), (0.0, 1.0), (0.0, 1.0))
-    ]
-    for decoys in (1.0, 0.5, 0.25, 0.75, 0.375, 0.625, 0.0):
-        alone, crowded = Troupe(decoys=decoys, crowd=0.0), Troupe(decoys=decoys)
+    def decoys(count: float) -> float:
+        return min(1.0, math.log(max(1, count), max(2, min(n - 1, T, MOST_DECOYS))))
+
+    # The target speaks alone, from either end of the experts, once k is spent or left unspent.
+    plays = [(Troupe(place), [act(Cast.TARGET, T, y)]) for place, y in product((0, 1), (0, 1))]
+    for cast, rounds in ((Cast.NOBODY, k), (Cast.DECOYS, 1)):
+        plays += [(Troupe(), [act(cast, rounds, 1), act(Cast.TARGET, T, y)]) for y in (0, 1)]
+    # Decoys take turns, with the target among them or after them.
+    for count in (0.5, 1.0, 0.25, 0.75, 0.375, 0.625, 0.0):
+        alone, crowded = Troupe(decoys=count, crowd=0.0), Troupe(decoys=count)
         plays.append((alone, [act(Cast.DECOYS_THEN_TARGET)]))
         plays.append((crowded, [act(Cast.DECOYS_THEN_TARGET, passes=1.0)]))
-        plays.append((crowded._replace(taper=1.0), [act(Cast.DECOYS)]))
-        for length in (0.6, 0.8):
-            plays.append((crowded, [act(Cast.DECOYS), act(Cast.TARGET, length)]))
+        for share in (1 / 4, 1 / 2):
+            rounds = T * (max(1, k + math.log2(n)) / T) ** share
+            plays.append((crowded, [act(Cast.DECOYS), act(Cast.TARGET, rounds)]))
+    # The experts are halved again and again.
+    halves = Troupe(decoys=decoys(math.log2(n)), taper=1.0)
+    plays += [(halves, [act(Cast.DECOYS)]), (halves, [act(Cast.DWINDLING, label=1)])]
     padded = ((troupe, [*acts, *[Act()] * (ACTS - len(acts))]) for troupe, acts in plays)
-    return np.array([np.concatenate([troupe, *acts]) for troupe, acts in padded])
+    return np.array([np.concatenate([troupe, *acts]) for troupe, acts in padded], np.float64)

@@ -40,7 +40,7 @@ def table(witness: Script) -> pl.DataFrame:
 
 
 class Curves:
-    """Watches a game on the witness, and counts both kinds of mistake up to evenly spaced rounds."""
+    """Watches a game on the witness, and counts each kind of mistake at evenly spaced rounds."""
 
     def __init__(self, witness: Script) -> None:
         self._chunk = witness.chunk()

@@ -1,0 +1,130 @@
+"""The command and its function: the witness, what is said of it, and bad input."""
+
+import json
+import shlex
+import statistics
+
+import numpy as np
+import polars as pl
+import pytest
+
+import sweep
+from sweep.game import referee
+from sweep.worst_case import witness
+from sweep.worst_case.script import Recital, Script, Stretch
+from tests.worst_case.arenas import arena
+from tests.worst_case.learners import Timid
+
+HASTY = '''
+import numpy as np
+import sweep
+
+
+class Hasty(sweep.Learner):
+    """Greedy, but it drops an expert one false positive early."""
+
+    deterministic = True
+
+    def start(self, game):
+        self.lives = np.full(len(game.sizes), game.k)
+
+    def predict(self, x):
+        return any(self.lives[j] > 0 for j in x.groups)
+
+    def update(self, x, seen):
+        if seen.wrong:
+            self.lives[x.groups] -= 1
+
+    def bound(self, cell, best):
+        return cell.n * (cell.k + 1) - 1
+'''
+
+
+def replayed(algorithm, result, **options):
+    table = {"name": "replay", "file": result["witness"]}
+    return sweep.play(algorithm, table, k=result["k"], **options)["mistakes"]
+
+
+@pytest.mark.parametrize(("name", "n"), [("w.csv", 2**62), ("new/w.parquet", 50), ("w.CSV", 2)])
+def test_replay_scores_the_witness_alike(tmp_path, name, n):
+    result = sweep.attack("expat", n=n, T=500, k=3, budget="64*T", workers=0, out=tmp_path / name)
+    assert result["mistakes"] == replayed("expat", result) <= result["bound"]
+    assert not result["bound_broken"]
+    assert result["best_mistakes"] <= 3
+    assert sum(row["repeats"] for row in result["stream"]) == 500
+    assert (tmp_path / name).with_suffix(".png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_randomized_learner_is_reported_on_fresh_seeds(tmp_path):
+    result = sweep.attack(Timid, n=4, T=100, budget=6400, workers=0, out=tmp_path / "w.csv")
+    games = [replayed(Timid, result, replicate=i) for i in range(result["replicates"])]
+    assert result["mistakes"] == statistics.mean(games)
+    assert abs(result["mistakes"] - 50) < 4 * result["standard_error"] < 5
+    assert result["bound_broken"]
+    assert not result["exhaustive"]
+
+
+def test_sampling_error_does_not_break_a_bound_that_is_met_exactly():
+    class Tight(Timid):
+        def bound(self, cell, best):
+            return cell.T / 2
+
+    options = {"n": 4, "T": 40, "budget": 1280, "workers": 0}
+    results = [sweep.attack(Tight, seed=seed, **options) for seed in range(6)]
+    assert any(result["mistakes"] > 20 for result in results)
+    assert not any(result["bound_broken"] for result in results)
+
+
+def test_the_command_breaks_a_plugins_bound_and_says_how_to_replay(cli, tmp_path):
+    (tmp_path / "hasty.py").write_text(HASTY)
+    flags = ["-n", 3, "-T", 20, "-k", 1, "--plugin", "hasty.py", "--out", "my w.csv"]
+    printed = cli("attack", "hasty", *flags, "--plot", "w.svg", cwd=tmp_path).stdout
+    assert "hasty makes 20 mistakes in 20 rounds" in printed
+    assert "The search was exhaustive" in printed
+    assert "This breaks its declared bound of 5.0." in printed
+    assert "<svg" in (tmp_path / "w.svg").read_text()
+    assert pl.read_csv(tmp_path / "my w.csv").height == 2
+    command = shlex.split(printed.partition("replay:")[2].splitlines()[0])
+    assert json.loads(cli(*command[1:], "--json", cwd=tmp_path).stdout)["mistakes"] == 20
+
+
+def test_workers_do_not_change_the_witness(cli, tmp_path):
+    plugin = tmp_path / "slow.py"
+    plugin.write_text(HASTY.replace("game.k)", "game.k + 1)"))
+    flags = ["-n", 12, "-T", 70, "-k", 2, "--budget", "300*T", "--seed", 5, "--plugin", plugin]
+    on_ray = json.loads(cli("attack", "hasty", *flags, "--workers", 2, "--json").stdout)
+    here = sweep.attack("hasty", n=12, T=70, k=2, budget=21000, seed=5, plugins=plugin, workers=0)
+    assert on_ray == here
+    assert 0 < here["mistakes"] < 70
+
+
+def test_the_curves_count_each_kind_of_mistake():
+    rows = (Stretch((0,), 0, 2), Stretch((), 1, 1), Stretch((1,), 1, 2), Stretch((), 0, 1))
+    script, table = Script((1, 1), 1, rows), arena("greedy", 2, 6, 1)
+    curves = witness.Curves(script)
+    referee.play(table.source(), Recital(script), table.cell, observer=curves)
+    np.testing.assert_array_equal(curves.false_positives, [0, 1, 2, 2, 2, 2, 2])
+    np.testing.assert_array_equal(curves.false_negatives, [0, 0, 0, 1, 1, 1, 1])
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"budget": 100}, "at least 32 T"),
+        ({"budget": "soon"}, "soon"),
+        ({"T": 2**30}, r"T <= 2\^24"),
+        ({"k": 101}, "k exceeds T"),
+        ({"out": "w.txt"}, "end it in .csv or .parquet"),
+        ({"plot": "w.gif"}, "end it in .png"),
+        ({"out": "taken/w.csv"}, "cannot write"),
+        ({"overrides": {"adversary.budget": 5}}, "only the learner"),
+        ({"feedback": "full"}, "needs apple"),
+        ({"workers": -1}, "workers"),
+    ],
+)
+def test_bad_input_is_refused_before_the_search(tmp_path, monkeypatch, given, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "taken").touch()
+    with pytest.raises(sweep.InputError, match=message):
+        sweep.attack("expat", **{"n": 16, "T": 100, "workers": 0} | given)
+    assert [path.name for path in tmp_path.iterdir()] == ["taken"]
