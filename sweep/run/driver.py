@@ -1,5 +1,6 @@
 """The loop of a launch: deal shards, and store what comes back."""
 
+import signal
 import sys
 import time
 from collections.abc import Iterator
@@ -90,8 +91,7 @@ def play(root: Path, plan: Plan, schedule: Schedule, options: Options) -> tuple[
                 meter.failed += len(records)
         writer.check()
 
-    # The writer closes first: stopping a Ray that is in trouble can end this process.
-    with interrupts.caught(), meter, _players(plan, options, interrupts) as players, writer:
+    def drive(players: _Players) -> None:
         while schedule.unsettled and not interrupts.received:
             players.deal(schedule)
             keep(players.collect())
@@ -100,6 +100,15 @@ def play(root: Path, plan: Plan, schedule: Schedule, options: Options) -> tuple[
         deadline = time.monotonic() + OVERTIME_SECONDS
         while players.busy and time.monotonic() < deadline and len(interrupts.received) < 2:
             keep(players.collect())
+
+    try:
+        # The writer closes first: stopping a Ray that is in trouble can end this process.
+        with interrupts.caught(), meter, _players(plan, options, interrupts) as players, writer:
+            drive(players)
+    except SystemExit as stop:  # how Ray answers SIGTERM while it starts
+        if stop.code != signal.SIGTERM:
+            raise
+        interrupts.received.append(signal.SIGTERM)
     if interrupts.received:
         raise Interrupted(
             f"interrupted: {meter.played:,} new games are saved in {root}, and "

@@ -91,8 +91,8 @@ class Pool:
             self._dismiss(hand)
 
     def _staff(self, schedule: Schedule) -> None:
-        nodes = [node for node in ray.nodes() if node["Alive"]]
-        cpus = sum(int(n["Resources"].get("CPU", 0)) for n in nodes if self._welcome(n["NodeID"]))
+        nodes = [n for n in ray.nodes() if n["Alive"] and n["NodeID"] not in self._refused]
+        cpus = sum(int(node["Resources"].get("CPU", 0)) for node in nodes)
         if self._refused and not cpus:
             raise InputError(f"no worker can play: {'; '.join(self._refused.values())}")
         if self.workers:
@@ -104,7 +104,7 @@ class Pool:
         wanted = min(max(1, cpus + spare), self._limit or schedule.unsettled, schedule.unsettled)
         idle = sorted((hand for hand in self._hands if not hand.shard), key=lambda h: bool(h.node))
         for hand in idle[: max(0, len(self._hands) - wanted)]:
-            # Of two that are starting, one may be all that the cluster has room for.
+            # Among those that are starting, we cannot tell which ones the cluster has room for.
             if hand.node or self.workers >= wanted:
                 self._dismiss(hand)
         elsewhere = {"ray.io/node-id": f"!in({','.join(self._refused)})"} if self._refused else None
@@ -112,9 +112,6 @@ class Pool:
             hand = _Hand(self._class.options(label_selector=elsewhere).remote())
             self._hands.append(hand)
             self._calls[hand.actor.greet.remote(sweep.__version__, self._briefing)] = hand
-
-    def _welcome(self, node: str) -> bool:
-        return node not in self._refused
 
     def _dismiss(self, hand: _Hand) -> None:
         ray.kill(hand.actor)
@@ -135,7 +132,7 @@ class Pool:
             hand.node, self._failed_starts = node, 0
         else:
             self._dismiss(hand)
-            if self._welcome(node):
+            if node not in self._refused:
                 self._refused[node] = f"refused the node {name}, id {node[:8]}: {refusal}"
                 self._say(self._refused[node])
         return Outcome()
@@ -165,7 +162,8 @@ class Pool:
         except RayError:
             wreck = None  # the node went with it
         if wreck and (error := self._blame(wreck)):
-            return _retry(shard, Failure(wreck.entry, wreck.replicate, error), self._timeout)
+            seconds = self._timeout if self._timeout and wreck.timed_out else 0.0
+            return _retry(shard, Failure(wreck.entry, wreck.replicate, error), seconds)
         self._say("a worker died; its games will be played again")
         return _retry(shard)
 
@@ -180,7 +178,7 @@ class Pool:
         return None
 
 
-def _retry(shard: Shard, failure: Failure | None = None, seconds: float | None = None) -> Outcome:
+def _retry(shard: Shard, failure: Failure | None = None, seconds: float = 0.0) -> Outcome:
     spans = [span for span, _ in shard]
     if failure is None:
         return Outcome(unplayed=spans)
@@ -194,4 +192,4 @@ def _retry(shard: Shard, failure: Failure | None = None, seconds: float | None =
         else:
             rest.append(span)
     unplayed = [span for span in rest if span.games]
-    return Outcome(None, [failure], unplayed, [Timing(failure.entry, 1, seconds or 0.0)])
+    return Outcome(None, [failure], unplayed, [Timing(failure.entry, 1, seconds)])

@@ -41,6 +41,8 @@ def session(workers: int | None, address: str | None) -> Iterator[None]:
                 stack.callback(signal.signal, signal.SIGTERM, usual)
             # Under `uv run`, Ray would upload the working directory and rebuild the environment.
             stack.enter_context(patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
+            # Ray would print a paragraph of guesses at each death of a worker.
+            stack.enter_context(patch("ray._private.worker.listen_error_messages", _do_nothing))
             stack.enter_context(_joined(address) if address else _private(workers))
         yield
 
@@ -61,9 +63,13 @@ def private_settings() -> Iterator[None]:
         # The API server asks cloud metadata addresses where it is, and no option turns it off.
         # The two monitors only cost time.
         for process in ("start_api_server", "start_monitor", "start_log_monitor"):
-            stack.enter_context(patch.object(Node, process, lambda *_, **__: None))
+            stack.enter_context(patch.object(Node, process, _do_nothing))
         _reread_environment()
         yield
+
+
+def _do_nothing(*_: object, **__: object) -> None:
+    pass
 
 
 def _reread_environment() -> None:

@@ -1,0 +1,68 @@
+"""Short games a second on 2 workers, beside Ray Tune and joblib playing the same game.
+
+Our time runs from the start of Python to the last file, Ray's start included. The peers' start-up
+is left out, and they play fewer games, since their rate does not depend on how many.
+"""
+
+import logging
+import tempfile
+import time
+from importlib.util import find_spec
+from pathlib import Path
+
+from benchmarks.launches import short_game, short_games, timed_launch
+
+
+def _joblib_rate(folder: Path, games: int) -> float:
+    from joblib import Memory, Parallel, delayed
+
+    cached = Memory(folder, verbose=0).cache(short_game)
+    with Parallel(n_jobs=2) as parallel:
+        parallel(delayed(short_game)(replicate) for replicate in range(200))
+        began = time.perf_counter()
+        parallel(delayed(cached)(replicate) for replicate in range(games))
+        return games / (time.perf_counter() - began)
+
+
+def _tune_rate(folder: Path, games: int) -> float:
+    from ray import tune
+
+    from sweep.run.session import session
+
+    def trial(config: dict[str, int]) -> dict[str, float]:
+        return {"mistakes": short_game(config["replicate"])["mistakes"], "ended": time.time()}
+
+    logging.getLogger("ray.tune").setLevel(logging.ERROR)
+    with session(2, None):
+        results = tune.Tuner(
+            trial,
+            param_space={"replicate": tune.grid_search(list(range(games)))},
+            tune_config=tune.TuneConfig(reuse_actors=True),
+            run_config=tune.RunConfig(storage_path=str(folder), verbose=0),
+        ).fit()
+    ends = sorted(result.metrics["ended"] for result in results)[games // 4 :]
+    return (len(ends) - 1) / (ends[-1] - ends[0])
+
+
+def rows(games: int = 10**5) -> list[tuple[str, str, str, str]]:
+    short_game(0)  # so that no side pays for compiling
+    peers = [
+        ("Ray Tune", "tensorboardX", _tune_rate, games // 500, 200),
+        ("joblib with its disk cache", "joblib", _joblib_rate, games // 10, 3),
+    ]
+    found = []
+    with tempfile.TemporaryDirectory() as folder:
+        ours = games / timed_launch(short_games(games), Path(folder, "sweep"))["wall"]
+        for name, module, measure, count, target in peers:
+            measured = f"{ours:,.0f} games/s; the peer is not installed (extra `peers`)"
+            if find_spec(module):
+                theirs = measure(Path(folder, module), count)
+                measured = f"{ours / theirs:,.1f} times: {ours:,.0f} against {theirs:,.1f} games/s"
+            work = f"{games:,} games of T = 256, through Ray into Parquet"
+            found.append((work, name, f"{target} times", measured))
+    return found
+
+
+if __name__ == "__main__":
+    for row in rows():
+        print(*row, sep=" | ")

@@ -1,0 +1,31 @@
+"""Hosts a Ray cluster on loopback, with a head that has no CPU. It takes orders as JSON lines."""
+
+import json
+import os
+import sys
+from unittest.mock import patch
+
+from ray.cluster_utils import Cluster
+
+from sweep.run.session import private_settings
+
+
+def answer(value):
+    print(json.dumps(value), flush=True)
+
+
+with private_settings():
+    cluster, nodes = Cluster(), {}
+    cluster.add_node(num_cpus=0, include_dashboard=False, resources={"TPU": 0})
+    shared = ("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "RAY_AUTH_MODE", "RAY_AUTH_TOKEN", "RAY_TMPDIR")
+    answer({"address": cluster.address, "env": {name: os.environ[name] for name in shared}})
+    for line in sys.stdin:
+        order, argument = json.loads(line)
+        if order == "add":
+            with patch.dict(os.environ, argument):
+                node = cluster.add_node(num_cpus=1, resources={"TPU": 0})
+            nodes[node.node_id] = node
+            answer({"id": node.node_id, "pid": node.all_processes["raylet"][0].process.pid})
+        else:
+            cluster.remove_node(nodes.pop(argument), allow_graceful=False)
+            answer(None)

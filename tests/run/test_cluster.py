@@ -1,0 +1,154 @@
+import json
+import socket
+from pathlib import Path
+
+import pytest
+import yaml
+
+import sweep
+from sweep.run.actor import Briefing
+from sweep.study.load import plan
+from tests.run.processes import GAMES, Python, wait_for
+from tests.run.studies import assert_same_rows, study
+
+
+class Cluster:
+    def __init__(self, host):
+        self.host = host
+        joining = json.loads(host.process.stdout.readline())
+        self.address, self.env = joining["address"], joining["env"]
+
+    def _order(self, *order):
+        print(json.dumps(order), file=self.host.process.stdin, flush=True)
+        return json.loads(self.host.process.stdout.readline())
+
+    def add_node(self, **env):
+        return self._order("add", env)
+
+    def kill_node(self, node):
+        self.host.descendants()  # its agents would outlive it by a minute
+        self._order("kill", node["id"])
+
+    def launch(self, gated):
+        arguments = gated.arguments("--address", self.address, "--json")
+        return Python(*arguments, env=self.env, cwd=gated.folder)
+
+
+@pytest.fixture
+def cluster():
+    with Python(Path(__file__).with_name("loopback_cluster.py")) as host:
+        yield Cluster(host)
+
+
+def test_a_node_dies_and_another_joins(cluster, gated):
+    nodes = [cluster.add_node(), cluster.add_node()]
+    gated.hold_at(10)
+    with cluster.launch(gated) as launch:
+        workers = [cluster.host.own(pid) for pid in gated.held(2)]
+        assert {worker.ppid() for worker in workers} == {node["pid"] for node in nodes}
+
+        cluster.kill_node(nodes[0])
+        late = cluster.add_node()
+        wait_for(lambda: late["pid"] in {cluster.host.own(pid).ppid() for pid in gated.held()})
+        gated.open()
+        result = launch.result()
+    assert (result["played"], result["failed"]) == (GAMES, 0)
+    assert_same_rows(gated.out, gated.unbroken)
+
+
+OWN_FILES = {
+    "algorithms.py": """
+import sweep
+from sibling import RATE
+
+class FromFile(sweep.Learner):
+    def start(self, game):
+        self.rng = game.rng
+
+    def predict(self, x):
+        return int(self.rng.random() < RATE)
+""",
+    "sibling.py": "RATE = 0.4\n",
+    "table.csv": "label,a,b\n" + "1,1,0\n0,0,1\n1,0,1\n" * 10,
+    "notebook.py": """
+import json, sys
+import sweep
+
+PERIOD = 3
+
+class FromMain(sweep.Learner):
+    def start(self, game):
+        self.rng = game.rng
+
+    def predict(self, x):
+        return int(self.rng.integers(PERIOD) == 0)
+
+grid = {"algorithm": [FromMain, "from_file"], "adversary": {"name": "replay", "file": "table.csv"}}
+study = {"plugins": ["algorithms.py"], "replicates": 6, "grid": [grid]}
+sweep.launch(study, out=sys.argv[1] + "/here", workers=0, report=False)
+result = sweep.launch(study, out=sys.argv[1] + "/there", address=sys.argv[2], report=False)
+print(json.dumps(result))
+""",
+}
+
+
+def test_another_version_is_refused_and_deleted_files_reach_workers(cluster, gated, tmp_path):
+    (old := tmp_path / "old" / "sweep").mkdir(parents=True)
+    (old / "__init__.py").write_text('__version__ = "0.0.1"\n')
+    (own := tmp_path / "own").mkdir()
+    for name, text in OWN_FILES.items():
+        (own / name).write_text(text)
+
+    with Python("notebook.py", tmp_path, cluster.address, env=cluster.env, cwd=own) as launch:
+        planned = tmp_path / "there" / "manifest.json"  # and no node can play yet
+        wait_for(lambda: planned.exists() or launch.process.poll() is not None)
+        for name in OWN_FILES:
+            (own / name).unlink()
+        cluster.add_node()
+        assert launch.result()["played"] == 12
+    assert_same_rows(tmp_path / "there", tmp_path / "here")
+
+    outdated = cluster.add_node(PYTHONPATH=str(old.parent))
+    gated.hold_at(10)
+    with cluster.launch(gated) as launch:
+        wait_for(lambda: "refused" in launch.stderr())
+        gated.open()
+        assert launch.result()["played"] == GAMES
+        refusal = next(line for line in launch.stderr().splitlines() if "refused" in line)
+    for part in (socket.gethostname(), outdated["id"][:8], "0.0.1", sweep.__version__):
+        assert part in refusal
+    assert_same_rows(gated.out, gated.unbroken)
+
+
+def test_a_worker_with_another_revision_of_a_player_is_refused(tmp_path):
+    briefing = Briefing.of(plan(study()), None)
+    player = next(key for key in briefing.revisions if key[0] == "adversary")
+    briefing.revisions[player] = "999"
+    with pytest.raises(sweep.InputError, match="of the adversary needle, and the driver 999"):
+        briefing.start(str(tmp_path / "box"))
+
+
+@pytest.mark.parametrize("address", ["closed", "no port", "client"])
+def test_a_bad_address_is_one_message(tmp_path, address):
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # and does not listen
+        closed = f"127.0.0.1:{ours.getsockname()[1]}"
+        given = {"closed": closed, "no port": "127.0.0.1", "client": f"ray://{closed}"}[address]
+        with pytest.raises(sweep.InputError, match="cannot join a Ray cluster"):
+            sweep.launch(study(), out=tmp_path, address=given)
+
+
+def test_cluster_yaml_is_valid_and_overrides_the_unsafe_defaults():
+    from ray.autoscaler._private.util import prepare_config, validate_config
+
+    config = prepare_config(
+        yaml.safe_load((Path(__file__).parents[2] / "cluster.yaml").read_text())
+    )
+    validate_config(config)
+    commands = " ".join(str(value) for key, value in config.items() if key.endswith("_commands"))
+    assert "ray-wheels" not in commands
+    assert "0.0.0.0" not in commands
+    assert "--disable-usage-stats" in commands
+    del config["available_node_types"][config["head_node_type"]]
+    with pytest.raises(ValueError, match="head_node_type"):
+        validate_config(config)

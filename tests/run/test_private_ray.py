@@ -1,0 +1,105 @@
+"""The Ray that a launch starts for itself."""
+
+import ipaddress
+import os
+import tempfile
+
+import psutil
+import pytest
+
+import sweep
+from sweep.game.compiler import cache_folder
+from sweep.run.mapping import parallel_map
+from tests.run.processes import Python
+from tests.run.studies import assert_same_rows, play_here, study
+
+SETTINGS = """
+import json, os
+for name in [name for name in os.environ if name.startswith("RAY_")]:
+    del os.environ[name]
+os.environ["RAY_ADDRESS"] = "127.0.0.1:1"
+import ray
+from ray._private import ray_constants, services
+from ray._private.node import Node
+from sweep.run import session
+
+def record(**options):
+    seen.update(
+        options=options,
+        ip=None if ray_constants.ENABLE_RAY_CLUSTER else services.get_node_ip_address(),
+        uv=ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV,
+        api_server=Node.start_api_server is api_server,
+        mode=str(ray._raylet.get_authentication_mode() == ray._raylet.AuthenticationMode.TOKEN),
+        env={name: value for name, value in os.environ.items() if name.startswith("RAY_")},
+    )
+
+seen, api_server, before = {}, Node.start_api_server, dict(os.environ)
+ray.init = record
+with session.session(3, None):
+    pass
+seen["restored"] = [
+    dict(os.environ) == before, Node.start_api_server is api_server,
+]
+print(json.dumps(seen))
+"""
+
+
+def test_the_settings_are_the_products_own_and_do_not_outlast_it():
+    with Python("-c", SETTINGS) as probe:  # it starts no Ray
+        seen = probe.result()
+    assert seen["options"]["address"] == "local"
+    assert seen["options"]["num_cpus"] == 3
+    assert seen["options"]["include_dashboard"] is False
+    assert ipaddress.ip_address(seen["ip"]).is_loopback
+    assert seen["env"]["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] == "0"
+    assert seen["env"]["RAY_USAGE_STATS_ENABLED"] == "0"
+    assert len(seen["env"]["RAY_AUTH_TOKEN"]) >= 32
+    assert (seen["uv"], seen["api_server"], seen["mode"]) == (False, False, "True")
+    assert seen["restored"] == [True, True]
+
+
+def test_it_has_no_process_that_asks_for_cloud_metadata_and_listens_on_loopback(gated, tmp_path):
+    # Should the API server come back, this file keeps it from asking while the test fails.
+    (home := tmp_path / "home").mkdir()
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    (deep := tmp_path / ("long" * 20)).mkdir()
+    env = {"HOME": str(home), "TMPDIR": str(deep), "SWEEP_CACHE": str(cache_folder())}
+    gated.hold_at(10)
+    with Python(*gated.arguments("--workers", 1, "--json"), env=env) as launch:
+        gated.held()
+        processes = [psutil.Process(launch.process.pid), *launch.descendants()]
+        programs = {os.path.basename(word) for p in processes for word in p.cmdline()[:3]}
+        sockets = [socket for process in processes for socket in process.net_connections()]
+        gated.open()
+        launch.result()
+    assert {"raylet", "gcs_server"} <= programs
+    assert not {"dashboard.py", "monitor.py"} & programs
+    addresses = {end.ip for socket in sockets for end in (socket.laddr, socket.raddr) if end}
+    assert {address.removeprefix("::ffff:") for address in addresses} == {"127.0.0.1"}
+    assert not (home / ".ray").exists()
+    assert_same_rows(gated.out, gated.unbroken)
+
+
+def test_any_number_of_workers_and_any_order_give_the_same_rows(tmp_path, monkeypatch):
+    grid = {"algorithm": ["expat", "exp4at"], "adversary": ["needle", "phases"], "k": [0, 2, 4]}
+    shuffled = {axis: values[::-1] for axis, values in reversed(grid.items())}
+    play_here(study(40, **grid), tmp_path / "0")
+    play_here(study(40, **shuffled), tmp_path / "shuffled")
+    assert_same_rows(tmp_path / "shuffled", tmp_path / "0")
+
+    def fussy(item):
+        raise sweep.InputError(f"not {item}")
+
+    with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
+        monkeypatch.setattr(tempfile, "tempdir", scratch)
+        with parallel_map(2) as map_:  # the launches use its connection
+            for workers in (1, 2):
+                out = tmp_path / str(workers)
+                sweep.launch(study(40, **grid), out=out, workers=workers, report=False)
+                assert_same_rows(out, tmp_path / "0")
+            results = list(map_(lambda item: (item * item, os.getpid()), range(30)))
+            assert [square for square, _ in results] == [item * item for item in range(30)]
+            assert os.getpid() not in {pid for _, pid in results}
+            with pytest.raises(sweep.InputError, match=r"^not 7$"):
+                list(map_(fussy, [7]))
+        assert os.listdir(scratch) == []

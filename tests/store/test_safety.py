@@ -1,0 +1,156 @@
+"""Damage, strays, full disks and folders that are not ours."""
+
+import json
+import shutil
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import sweep
+from sweep.store import layout, writer
+from sweep.store.inventory import Inventory
+from sweep.store.manifest import REVISIONS
+from sweep.store.schema import ROW
+from tests.run.processes import Python
+from tests.run.studies import assert_same_rows, contents, data_files, on_disk, play_here, study
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    play_here(study(), out := tmp_path_factory.mktemp("unbroken"))
+    return out
+
+
+@pytest.fixture
+def store(unbroken, tmp_path):
+    return shutil.copytree(unbroken, tmp_path / "store")
+
+
+@pytest.mark.parametrize("kept", [0, 100, -1])
+def test_a_truncated_file_is_named_set_aside_and_replayed(store, unbroken, capsys, kept):
+    victim = data_files(store)[0]
+    victim.write_bytes(remains := victim.read_bytes()[:kept])
+    with pytest.raises(sweep.InputError, match=victim.name):
+        sweep.scan(store)
+    assert sweep.status(store)["damaged"] == [str(victim)]
+
+    assert play_here(study(), store)["played"] == 8
+
+    assert str(victim) in capsys.readouterr().err
+    assert list(contents(store / "aside").values()) == [remains]
+    assert_same_rows(store, unbroken)
+
+
+def test_a_flipped_bit_in_a_score_is_caught(store, unbroken):
+    victim = data_files(store)[0]
+    metadata = pq.read_metadata(victim)
+    column = metadata.row_group(0).column(metadata.schema.names.index("mistakes"))
+    content = bytearray(victim.read_bytes())
+    content[column.dictionary_page_offset + column.total_compressed_size - 1] ^= 1
+    victim.write_bytes(content)
+    assert play_here(study(), store)["played"] == 8
+    assert_same_rows(store, unbroken)
+
+
+def test_strays_are_ignored_by_readers_and_moved_by_a_launch(store, unbroken):
+    (store / "data" / ".DS_Store").write_text("x")
+    data_files(store)[1].with_name("._hidden.parquet").write_text("y")
+    assert len(sweep.scan(store).collect()) == 16
+    assert play_here(study(), store)["played"] == 0
+    assert sorted(contents(store / "aside").values()) == [b"x", b"y"]
+    assert_same_rows(store, unbroken)
+
+
+def test_stores_merged_by_copying_end_with_each_game_once(store, tmp_path):
+    play_here(study(12), tmp_path / "other")
+    shutil.copytree(tmp_path / "other" / "data", store / "data", dirs_exist_ok=True)
+    assert play_here(study(12), store)["played"] == 0
+    assert_same_rows(store, tmp_path / "other")
+
+
+@pytest.mark.parametrize("lost", ["manifest.json", "plans/*"])
+def test_damaged_bookkeeping_is_rebuilt_with_no_game_replayed(store, lost):
+    next(store.glob(lost)).write_text('{"form')
+    with pytest.raises(sweep.InputError, match="launch the study again"):
+        sweep.scan(store)
+    assert play_here(study(), store)["reused"] == 16
+    assert len(sweep.scan(store).collect()) == 16
+
+
+@pytest.mark.parametrize("name", ["thesis.tex", "manifest.json", "data/mine.parquet"])
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_a_folder_that_is_not_a_store_is_never_written_into(tmp_path, name, dry_run):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text('{"format": 1}')
+    before = sorted(tmp_path.rglob("*"))
+    for out in (tmp_path, tmp_path / name):
+        with pytest.raises(sweep.InputError, match="a store"):
+            play_here(study(), out, dry_run=dry_run)
+    with pytest.raises(sweep.InputError, match="not a store"):
+        sweep.status(tmp_path)
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_a_later_format_is_refused_untouched(store):
+    manifest = json.loads((store / "manifest.json").read_text())
+    (store / "manifest.json").write_text(json.dumps(manifest | {"format": 2}))
+    before = contents(store)
+    for use in (sweep.scan, sweep.status, lambda out: play_here(study(), out)):
+        with pytest.raises(sweep.InputError, match="format 2"):
+            use(store)
+    assert contents(store) == before
+
+
+def test_a_disk_that_fills_gives_one_message_and_loses_nothing(store, tmp_path):
+    before, larger = contents(store / "data"), study(1500, k=2)
+    script = (
+        "import resource, sys, sweep\n"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))\n"
+        f"try: sweep.launch({larger}, out=sys.argv[1], workers=0, report=False)\n"
+        "except sweep.SweepError as error: sys.exit(str(error))"
+    )
+    with Python("-B", "-c", script, store) as launch:
+        assert launch.process.wait() == 1
+        assert f"cannot write to {store}: File too large" in launch.stderr()
+        assert "Traceback" not in launch.stderr()
+    assert before.items() <= contents(store / "data").items()
+    assert not list((store / "sweep.tmp").iterdir())
+    play_here(larger, store)
+    assert on_disk(store).filter(k=2)["replicate"].sort().to_list() == list(range(1500))
+
+
+def test_many_flushes_make_few_files(unbroken, tmp_path, monkeypatch):
+    monkeypatch.setattr(writer, "FULL_FILE_ROWS", 5)
+    rows = sweep.scan(unbroken).collect().sort("replicate")
+    (tmp_path / layout.SCRATCH).mkdir()
+    with writer.Writer(tmp_path) as sink:
+        for row in rows.iter_rows(named=True):
+            sink.add(pa.RecordBatch.from_pylist([row], ROW))
+            sink.flush()
+    assert sorted(len(pl.read_parquet(path)) for path in data_files(tmp_path)) == [3, 3, 5, 5]
+    assert_same_rows(tmp_path, unbroken)
+
+
+SPANS = st.tuples(st.sampled_from("abc"), st.sampled_from("12"), *[st.integers(0, 9)] * 2)
+
+
+@given(st.lists(SPANS, max_size=8), st.integers(1, 12))
+def test_gaps_and_doubles_agree_with_sets_of_games(spans, replicates):
+    rows = [(i, key, r, "1", "1", at, at + more + 1) for i, (key, r, at, more) in enumerate(spans)]
+    text = dict.fromkeys(("key", *REVISIONS), pl.String)
+    schema = {"file": pl.Int64, **text, "start": pl.Int64, "stop": pl.Int64}
+    inventory = Inventory([], pl.DataFrame(rows, schema, orient="row"), [], [])
+    plan = pl.DataFrame({"key": ["a", "b"], "replicates": [replicates] * 2})
+    plan = plan.with_columns(pl.lit("1").alias(name) for name in REVISIONS)
+    stored = [(key, r, i) for _, key, r, _, _, start, stop in rows for i in range(start, stop)]
+
+    gaps = [("ab"[e], "1", i) for e, *span in inventory.gaps(plan).rows() for i in range(*span)]
+    wanted = {(key, "1", i) for key in "ab" for i in range(replicates)}
+    assert sorted(gaps) == sorted(wanted - set(stored))
+    extra = inventory.doubles().select("key", REVISIONS[0], "start", "stop").rows()
+    doubles = [(key, r, i) for key, r, *span in extra for i in range(*span)]
+    assert sorted([*doubles, *set(stored)]) == sorted(stored)
