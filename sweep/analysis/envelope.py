@@ -76,11 +76,19 @@ class Envelope:
 
     def changing_adversaries(self) -> list[str]:
         """Warns if the cells of one series did not all meet the same adversaries."""
-        sets = self.cells.unique("adversaries", keep="first", maintain_order=True)
-        if sets.height < 2:
+        if self.cells["adversaries"].n_unique() < 2:
             return []
-        found = (f"[{r['adversaries']}] at {wording.cell(r)}" for r in sets.iter_rows(named=True))
-        return [f"the set of adversaries changes, which can bend a fit: {wording.some(found, 3)}"]
+        met = [listed.split("; ") for listed in self.cells["adversaries"]]
+        absences = []
+        for name in sorted(set().union(*met)):
+            if lacking := [row for row, names in enumerate(met) if name not in names]:
+                first = wording.cell(self.cells.row(lacking[0], named=True))
+                absences.append(
+                    f"{name} is not in {len(lacking)} of {len(met)} cells, such as {first}"
+                )
+        return [
+            f"the set of adversaries changes, which can bend a fit: {wording.some(absences, 2)}"
+        ]
 
 
 def envelope(results: Results, selection: Selection) -> Envelope:

@@ -76,10 +76,9 @@ def _missing(results: Results, selection: Selection) -> list[str]:
     absent, _ = _filter(planned, selection, results.defaults, explain=False)
     if absent.is_empty():
         return []
-    rows = absent.head(3).iter_rows(named=True)
-    examples = wording.some(f"{row['adversary']} at {wording.cell(row)}" for row in rows)
+    example = f"{absent['adversary'][0]} at {wording.cell(absent.row(0, named=True))}"
     games = wording.count(int(absent["games"].sum()), "planned game")
-    return [f"missing {games}, so the envelope may be too low (such as {examples})"]
+    return [f"missing {games}, so the envelope may be too low (such as {example})"]
 
 
 def _filter(

@@ -1,6 +1,7 @@
 """Log-log figures: exponents with their local slopes, and the separation of two learners."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,6 +21,7 @@ _BOUNDS: dict[str, dict[str, Any]] = {
     "lower": {"linestyle": (0, (1, 1.5)), "linewidth": 0.9},
 }
 _MAX_WITH_BOUNDS = 3
+_NAME_PARTS = re.compile(r" on |, (?=\w+ feedback$)")
 
 
 def growth(
@@ -30,21 +32,19 @@ def growth(
     marks = palette.marks([fit.name for fit in fits])
     title, labels = _labels(fits)
     sides = _proven(fits, tuple(_BOUNDS)) if len(fits) <= _MAX_WITH_BOUNDS else []
-    legend = [
-        (f"{label}: slope {fit}", m) for label, fit, m in zip(labels, fits, marks, strict=True)
-    ]
+    legend = [(_key(label, fit), m) for label, fit, m in zip(labels, fits, marks, strict=True)]
     figure, (top, bottom) = canvas([1.75, 0.8], legend + _bound_keys(sides))
     drawn = [_envelope(top, fit, mark, sides) for fit, mark in zip(fits, marks, strict=True)]
     x, line = np.concatenate([fit.line.x for fit in fits]), fits[0].line
     top.set_title(typeset(title, 46), color=GREY)
     log_axis(top, "x", x, None)
-    log_axis(top, "y", np.concatenate(drawn), line.cells.selection.quantity)
+    log_axis(top, "y", np.concatenate(drawn), quantity := line.cells.selection.quantity)
     _local_slopes(bottom, fits, marks, band)
     log_axis(bottom, "x", x, line.along)
     claimed = "; the grey band is the claim" if band else ""
     return Drawing(
         figure,
-        f"Above: {line.cells.selection.quantity} along {line.along}, with the fitted power law. "
+        f"Above: {quantity} along {line.along} ({title}), with the fitted power law. "
         f"Below: slopes between neighbouring points{claimed}. {_method(fits)}"
         + captions.first_of(len(fits), len(every), "series"),
     )
@@ -54,7 +54,7 @@ def separation(pair: Separation, palette: Palette) -> Drawing:
     """Both learners with their slopes, and the gap between them."""
     fits, line = (pair.above, pair.below), pair.above.line
     marks, sides = palette.marks([fit.name for fit in fits]), _proven(fits, ("upper",))
-    legend = [(f"{_learner(fit)}: slope {fit}", m) for fit, m in zip(fits, marks, strict=True)]
+    legend = [(_key(_learner(fit), fit), m) for fit, m in zip(fits, marks, strict=True)]
     figure, (panel,) = canvas([2.2], legend + _bound_keys(sides), right=0.44, titled=False)
     drawn = [_envelope(panel, fit, mark, sides) for fit, mark in zip(fits, marks, strict=True)]
     axis = f"horizon {line.along}" if line.along == "T" else line.along
@@ -76,9 +76,7 @@ def ratios(every: Sequence[Separation], palette: Palette, tolerance: float) -> D
     fits = [pair.ratio for pair in every[:MAX_MARKS]]
     marks = palette.marks([fit.name for fit in fits])
     title, labels = _labels(fits)
-    legend = [
-        (f"{label}: slope {fit}", m) for label, fit, m in zip(labels, fits, marks, strict=True)
-    ]
+    legend = [(_key(label, fit), m) for label, fit, m in zip(labels, fits, marks, strict=True)]
     figure, (top, bottom) = canvas([1.4, 0.8], legend)
     drawn = []
     for fit, mark in zip(fits, marks, strict=True):
@@ -103,7 +101,9 @@ def ratios(every: Sequence[Separation], palette: Palette, tolerance: float) -> D
 def _method(fits: Sequence[Exponent]) -> str:
     cells = captions.cells_of(fits)
     parts = (captions.worst_case(cells), captions.replicates(cells), captions.BARS)
-    return " ".join([*parts, captions.window(fits), captions.SLOPES])
+    capped = any((fit.line.cells["upper"] > fit.line.cells["T"]).any() for fit in fits)
+    note = " Bounds above T are drawn at T." if capped else ""
+    return " ".join([*parts, captions.window(fits), captions.SLOPES]) + note
 
 
 def _learner(fit: Exponent) -> str:
@@ -112,16 +112,18 @@ def _learner(fit: Exponent) -> str:
     return f"{fit.name} ({kind})" if len(fit.name) <= 10 else fit.name
 
 
+def _key(label: str, fit: Exponent) -> str:
+    return f"{label}: " + f"slope {fit}".replace(" ", "\N{NO-BREAK SPACE}")
+
+
 def _labels(fits: Sequence[Exponent]) -> tuple[str, list[str]]:
     """What the lines share goes in the title, and the rest in the legend."""
-    places = [fit.line.place.split(", ") for fit in fits]
-    shared = [part for part in places[0] if all(part in place for place in places)]
-    one_name = len(fits) > 1 and len({fit.name for fit in fits}) == 1
-    labels = [
-        ", ".join(([] if one_name else [fit.name]) + [p for p in place if p not in shared])
-        for fit, place in zip(fits, places, strict=True)
-    ]
-    return ", ".join(([fits[0].name] if one_name else []) + shared), labels
+    if len(fits) == 1:
+        return fits[0].line.place, [fits[0].name]
+    described = [[*_NAME_PARTS.split(fit.name), *fit.line.place.split(", ")] for fit in fits]
+    shared = [part for part in described[0] if all(part in parts for parts in described)]
+    labels = [", ".join(part for part in parts if part not in shared) for parts in described]
+    return ", ".join(shared), labels
 
 
 def _proven(fits: Sequence[Exponent], sides: Sequence[str]) -> list[str]:
@@ -142,7 +144,9 @@ def _envelope(panel: Axes, fit: Exponent, mark: dict[str, Any], sides: Sequence[
     _points(panel, fit, x, y, (y - half, y + half), mark)
     drawn = [y, y + half, np.where(y - half > 0, y - half, y)]
     for side in sides:
-        drawn.append(bound := np.where(cells[side] > 0, cells[side] / cells["scale"], np.nan))
+        # No game has more than T mistakes, and a bound far above that would flatten the data.
+        capped = np.minimum(cells[side], cells["T"])
+        drawn.append(bound := np.where(capped > 0, capped / cells["scale"], np.nan))
         panel.plot(x, bound, color=mark["color"], alpha=0.8, **_BOUNDS[side])
     return np.concatenate(drawn)
 

@@ -92,12 +92,13 @@ def _for_study(
 
 def _growth_groups(fits: Sequence[Exponent]) -> list[list[Exponent]]:
     """For each axis and class, the learners side by side on the line with the most points."""
-    alike: dict[tuple[str, str, str], list[Exponent]] = {}
+    alike: dict[tuple[str, ...], list[Exponent]] = {}
     for fit in fits:
-        key = (fit.line.along, fit.line.cells.cells["class"][0], fit.line.place)
+        cells = fit.line.cells.cells
+        key = (fit.line.along, cells["class"][0], cells["class_params"][0], fit.line.place)
         alike.setdefault(key, []).append(fit)
     fullest: dict[tuple[str, str], list[Exponent]] = {}
-    for (along, name, _), group in alike.items():
+    for (along, name, *_), group in alike.items():
         rival = fullest.get((along, name), [])
         if sum(len(fit.line.x) for fit in group) >= sum(len(fit.line.x) for fit in rival):
             fullest[along, name] = group

@@ -116,7 +116,7 @@ def test_k_0_is_mentioned():
 
 @pytest.mark.parametrize(("at", "expected"), [(0, "supported"), (-1, "inconclusive")])
 def test_zero_means_are_mentioned_and_a_late_one_blocks_the_verdict(at, expected):
-    found = judged(table(lambda n, T, k: (T != HORIZONS[at]) * T**0.5), along="T", exponent=0.5)
+    found = judged(table(lambda n, T, k: (HORIZONS[at] != T) * T**0.5), along="T", exponent=0.5)
     assert found.verdict == expected
     assert mentions(found, "zero or negative")
 

@@ -1,0 +1,129 @@
+import html
+import json
+import re
+import shutil
+from pathlib import Path
+
+import polars as pl
+import pytest
+from matplotlib import rc_context
+
+import sweep
+from sweep.reports.canvas import STYLE, Drawing, canvas
+from tests.reports.study import AWKWARD, RAY, STUDY, VERDICTS
+
+FRAGILE = """
+import sweep
+
+class Fragile(sweep.Learner):
+    name = "fragile"
+    deterministic = True
+
+    def start(self, game):
+        if game.T == 32:
+            raise ValueError("<no> thirty-two")
+
+    def predict(self, x):
+        return 1
+"""
+
+
+def page_of(result):
+    return html.unescape(Path(result["report"]).read_text())
+
+
+def test_real_games_get_each_verdict(launched):
+    assert [claim["verdict"] for claim in launched["claims"]] == VERDICTS
+    assert sweep.fit(launched["out"])["claims"][0]["summary"] == launched["claims"][0]["summary"]
+
+
+def test_every_figure_is_there_as_pdf_and_svg_at_column_width(launched):
+    folder = Path(launched["out"], "figures")
+    kinds = {path.stem.split("-")[1 + ("claim" in path.stem)] for path in folder.iterdir()}
+    assert kinds == {
+        *("growth", "separation", "ratio", "collapse", "bound"),
+        *("winners", "adversaries", "curves", "kinds"),
+    }
+    for svg in folder.glob("*.svg"):
+        assert 'width="237.6pt"' in svg.read_text()
+        pdf = svg.with_suffix(".pdf").read_bytes()
+        assert b"/MediaBox [ 0 0 237.6 " in pdf
+        assert b"/Type3" not in pdf
+
+
+def test_captions_state_replicates_window_and_method(launched):
+    page = page_of(launched)
+    caption = re.search(r'id="claim-02-separation".*?<figcaption>(.*?)<a', page, re.DOTALL)[1]
+    for words in ("8 replicates", "Fit window: T = 2^14 to 2^20", "95% intervals for seed noise"):
+        assert words in caption
+    assert f"sweep report {launched['out']}" in page
+    assert f"polars {pl.__version__}" in page
+
+
+def test_the_csv_files_hold_the_fits_and_the_envelope(launched):
+    fits = pl.read_csv(Path(launched["out"], "fits.csv"))
+    direct = sweep.fit(launched["out"], algorithm="expat", **RAY)
+    assert fits.filter(claim=AWKWARD).select("estimate", "low", "high").row(0) == pytest.approx(
+        (direct["exponent"], direct["low"], direct["high"])
+    )
+    assert "'=1+1" in fits["claim"]
+    cells = pl.read_csv(Path(launched["out"], "envelope.csv"))
+    assert cells["mean"].to_list() == pytest.approx(
+        sweep.envelope(launched["out"])["mean"].to_list()
+    )
+
+
+def test_check_exits_3_on_an_unexpected_verdict(launched, cli, tmp_path):
+    done = cli("fit", launched["out"], "--check", "--json")
+    assert done.returncode == 3
+    assert [claim["verdict"] for claim in json.loads(done.stdout)["claims"]] == VERDICTS
+    store = shutil.copytree(launched["out"], tmp_path / "store")
+    claims = [claim | {"expect": v} for claim, v in zip(STUDY["claim"], VERDICTS, strict=True)]
+    sweep.launch(STUDY | {"claim": claims}, out=store, workers=0, report=False)
+    done = cli("fit", store, "--check")
+    assert done.returncode == 0
+    assert AWKWARD in done.stdout
+    assert "Swapped (as expected)" in done.stdout
+
+
+def test_a_study_with_no_claims_and_a_failure(tmp_path, cli):
+    (plugin := tmp_path / "fragile.py").write_text(FRAGILE)
+    grid = {"algorithm": "fragile", "adversary": "phases", "n": 4, "T": [16, 32, 64, 256], "k": 0}
+    store = tmp_path / "store"
+    sweep.launch({"grid": grid}, out=store, plugins=[plugin], workers=0, report=False)
+    (store / "figures").mkdir()
+    for name in ("claim-07-growth.pdf", "mine.pdf"):
+        (store / "figures" / name).touch()
+    result = json.loads(cli("report", store, "--json").stdout)
+    page = page_of(result)
+    for words in ("makes no claims", "<no> thirty-two", "sweep play fragile", "Proposed laws"):
+        assert words in page
+    assert "1 planned game failed" in page
+    assert all(Path(path).stat().st_size for path in result["files"])
+    assert [path.name for path in store.glob("figures/[cm]*")] == ["mine.pdf"]
+
+
+@pytest.mark.parametrize("horizon", [16, 32])
+def test_one_game_or_none_still_gets_a_report(tmp_path, horizon):
+    (plugin := tmp_path / "fragile.py").write_text(FRAGILE)
+    grid = {"algorithm": "fragile", "adversary": "phases", "n": 4, "T": horizon}
+    kinds = [{"along": "T", "exponent": 1}, {"along": "k", "exponent": 1}, {"law": "T"}]
+    claims = [{"name": "c", "algorithm": "fragile", **kind} for kind in kinds]
+    study = {"grid": grid, "claim": claims}
+    sweep.launch(study, out=tmp_path / "store", plugins=[plugin], workers=0, report=False)
+    result = sweep.report(tmp_path / "store")
+    assert {claim["verdict"] for claim in result["claims"]} == {"inconclusive"}
+    assert "Reproduce" in page_of(result)
+
+
+def test_names_in_a_figure_stay_text():
+    name = r"_$\notacommand$ <script>"
+    with rc_context(STYLE):
+        svg = Drawing(canvas([1], [(name, {})])[0], "").plate("x").svg.decode()
+    assert "<script" not in svg
+    assert name in html.unescape(svg)
+
+
+def test_a_folder_that_is_no_store_is_refused(tmp_path):
+    with pytest.raises(sweep.InputError, match="not a store"):
+        sweep.report(tmp_path)
