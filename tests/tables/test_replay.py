@@ -200,7 +200,7 @@ def test_cells_that_the_table_cannot_fill_are_refused(play):
     with pytest.raises(InputError, match=r"needs adversary\.positive"):
         play("expat", "a,b,label\nspam,ham,spam\nham,ham,ham\n", experts="labels")
     with pytest.raises(InputError, match="to shuffle"):
-        play("expat", "a,label,repeats\n1,1,1e9\n", shuffle=True)
+        play("expat", "a*2,label,repeats\n1,1,1e9\n", shuffle=True)
 
 
 def test_the_command_gives_one_message_and_status_2(cli, tmp_path):
