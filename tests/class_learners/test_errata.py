@@ -1,0 +1,50 @@
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import sweep
+
+DOCS = Path(__file__).parents[2] / "docs"
+TRANSCRIPTS = re.findall(
+    r"^\$ (.+)\n((?:[^$`].*\n)+)", (DOCS / "errata.md").read_text("utf-8"), re.M
+)
+
+
+def test_the_printed_statements_are_contradicted_and_their_repairs_supported(tmp_path):
+    sweep.launch("errata", out=tmp_path, workers=0, report=False, progress=False)
+    verdicts = {(c["name"].split(":")[0], c["verdict"]) for c in sweep.fit(tmp_path)["claims"]}
+    assert verdicts == {
+        ("Lemma 5.5 as printed", "contradicted"),
+        ("Lemma 5.5 repaired", "supported"),
+        *(
+            (f"Theorem {number} {form}", verdict)
+            for number in ("6.1", "6.2")
+            for form, verdict in (
+                ("as printed", "contradicted"),
+                ("as printed, with any constant", "contradicted"),
+                ("repaired", "supported"),
+            )
+        ),
+    }
+
+
+def test_every_erratum_has_a_command():
+    sections = (DOCS / "errata.md").read_text("utf-8").split("\n## ")[1:]
+    assert len(sections) == 9
+    assert all(any(command in section for command, _ in TRANSCRIPTS) for section in sections)
+
+
+@pytest.mark.parametrize(("command", "lines"), TRANSCRIPTS, ids=range(len(TRANSCRIPTS)))
+def test_a_command_prints_what_the_page_says(command, lines, cli):
+    program, *arguments = shlex.split(command)
+    if program == "sweep":
+        done = cli(*arguments)
+    else:
+        done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
+    printed = f" {' '.join((done.stdout + done.stderr).split())} "
+    for line in lines.splitlines():
+        assert f" {' '.join(line.split())} " in printed
