@@ -49,8 +49,8 @@ def plant(root: Path) -> None:
     model = sweep.play("exp4at", "needle", n=2**12, T=2**20, k=128, compile=False)
     blank = pl.DataFrame([model], pl.DataFrame(ROW.empty_table()).schema)
     rng = np.random.default_rng(0)
-    for key, matchups in groupby(frame.to_dicts(), lambda m: [m[key] for key in PARTITION_KEYS]):
-        cell = layout.Partition(*key)
+    for keys, matchups in groupby(frame.to_dicts(), lambda m: [m[key] for key in PARTITION_KEYS]):
+        cell = layout.Partition(*keys)
         mean = cell.k + 2 * np.sqrt(cell.T * np.log2(cell.n))
         games = pl.DataFrame(matchups).join(
             pl.DataFrame({"replicate": range(REPLICATES)}), how="cross"

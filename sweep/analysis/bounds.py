@@ -99,29 +99,21 @@ def _verdict(checks: pl.DataFrame, side: Side, name: str, quantity: str) -> tupl
     share = pl.col("excess") / pl.col("limit").abs().clip(ROUNDING)
     ordered = checks.sort(share, "T", descending=True)
 
-    def worst(rows: pl.DataFrame) -> str:
-        row = rows.row(0, named=True)
-        noise = "" if row["certain"] or not row["se"] else f" ± {wording.number(row['se'])} (s.e.)"
-        return (
-            f"{wording.number(row['measured'])}{noise} against {wording.number(row['limit'])}, "
-            f"by {row['opponent']} at {wording.cell(row)}"
-        )
-
     if (broken := ordered.filter("broken")).height:
         beyond = "" if broken["certain"][0] else ", beyond sampling error"
         where = f"{broken['cell'].n_unique():,} of {cells}{beyond}"
-        return "contradicted", f"{quantity} {word} {name} in {where}: {worst(broken)}"
+        return "contradicted", f"{quantity} {word} {name} in {where}: {_first(broken)}"
     near = ordered.filter("beyond")
     noisy = pl.col("allowance").is_infinite() | (pl.col("se") > TOO_NOISY * pl.col("limit").abs())
     if (unsure := near.filter(noisy)).height:
         return (
             "inconclusive",
-            f"{quantity} {word} {name} with too few games to tell: {worst(unsure)}",
+            f"{quantity} {word} {name} with too few games to tell: {_first(unsure)}",
         )
     if _leans(checks):
         return "inconclusive", (
             f"no one cell is {word} {name} beyond sampling error, but together they lean that way; "
-            f"add replicates: {worst(ordered)}"
+            f"add replicates: {_first(ordered)}"
         )
     relation = "at most" if side == "upper" else "at least"
     holds = f"{quantity} {relation} {name} in {cells}"
@@ -129,7 +121,19 @@ def _verdict(checks: pl.DataFrame, side: Side, name: str, quantity: str) -> tupl
     if met and near.is_empty():
         return "supported", f"{holds}, with equality in {met:,}"
     within = ", within sampling error" if near.height else ""
-    return "supported", f"{holds}{within}; closest {worst(ordered)}"
+    return "supported", f"{holds}{within}; closest {_first(ordered)}"
+
+
+def _first(checks: pl.DataFrame) -> str:
+    row, detail = checks.row(0, named=True), ""
+    if row["certain"] and row["games"] > 1:
+        detail = f" (the worst of {row['games']:,} games)"
+    elif row["se"] and not row["certain"]:
+        detail = f" ± {wording.number(row['se'])} (s.e.)"
+    return (
+        f"{wording.number(row['measured'])}{detail} against {wording.number(row['limit'])}, "
+        f"by {row['opponent']} at {wording.cell(row)}"
+    )
 
 
 def _leans(checks: pl.DataFrame) -> bool:

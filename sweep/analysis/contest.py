@@ -122,7 +122,7 @@ def _enough(values: Floats) -> bool:
 
 def _usable(series: Envelope, texts: Sequence[str]) -> tuple[Envelope, list[str]]:
     """The cells in which relative error has a meaning for every law."""
-    tests = {"the mean is zero or negative": series["value"] > 0}
+    tests: dict[str, Any] = {"the mean is zero or negative": series["value"] > 0}
     for text in texts:
         terms = term_values(series, text)
         tests[f"{text} has no positive value"] = (terms >= 0).all(axis=1) & (terms > 0).any(axis=1)

@@ -117,7 +117,8 @@ def selected(results: Results, selection: Selection) -> tuple[pl.DataFrame, list
     for name in sorted(free):
 
         def setting(row: Row, name: str = name) -> str:
-            return wording.axis_value(parameters(row, defaults).get(name))
+            value = parameters(row, defaults).get(name)
+            return wording.axis_value(value) if type(value) is int else str(value)
 
         frame = frame.with_columns(
             derive(frame, described, setting, pl.String).alias(SETTING + name)

@@ -3,11 +3,14 @@
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sweep.analysis.contest import FACTOR, MARGIN, Contest, contest, held_out, moving_axes
 from sweep.analysis.envelope import Envelope
 from sweep.analysis.laws import Mask
 from sweep.analysis.variables import Floats
+
+Indices = NDArray[np.intp]
 
 # Each list runs from the plainest factor to the most exotic, and ties go to the plainer.
 FAMILY = {
@@ -41,7 +44,7 @@ def search(series: Envelope, factor: float = FACTOR) -> Contest:
     # A second term must earn its constant.
     score = np.where(single, score, MARGIN * score)
     cost = np.where(single, plainness[first], plainness[first] + plainness[second] + 1)
-    chosen = []
+    chosen: list[str] = []
     while len(chosen) < PROPOSALS and np.isfinite(score.min()):
         near = np.flatnonzero(score <= TIE * score.min())
         best = near[np.lexsort((score[near], cost[near]))[0]]
@@ -70,7 +73,7 @@ def _products(cells: Envelope, moving: set[str]) -> tuple[list[str], Floats, Flo
     return texts, columns[:, keep], np.array([sum(c for _, c in picks[i]) for i in keep])
 
 
-def _scores(relative: Floats, first: Floats, second: Floats, held: Mask) -> Floats:
+def _scores(relative: Floats, first: Indices, second: Indices, held: Mask) -> Floats:
     """The forecast error plus the error of the full fit, for all pairs of columns at once.
 
     A column paired with itself stands alone. A pair that needs a negative constant scores infinity.

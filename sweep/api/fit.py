@@ -122,5 +122,5 @@ def _gathered(series: list[dict[str, Any]], warnings: list[str]) -> dict[str, An
         return series[0] | {"warnings": [*warnings, *series[0]["warnings"]], "series": series}
     names = wording.some(one["series"] for one in series)
     apart = f"{len(series)} series are fitted apart, never pooled; select one to get one: {names}"
-    blank = {key: [] if isinstance(value, list) else None for key, value in series[0].items()}
+    blank: dict[str, Any] = {k: [] if isinstance(v, list) else None for k, v in series[0].items()}
     return blank | {"warnings": [*warnings, apart], "series": series}

@@ -13,7 +13,7 @@ import polars as pl
 from sweep import tables
 from sweep.analysis.results import AXES, DIMENSIONS, MATCHUP, Results
 from sweep.errors import InputError
-from sweep.store import reading
+from sweep.store import manifest, reading
 from sweep.store.schema import ROW
 
 Source = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame
@@ -28,17 +28,22 @@ def is_folder(source: Source) -> bool:
     return isinstance(source, str | os.PathLike) and Path(source).expanduser().is_dir()
 
 
-def from_store(directory: str | os.PathLike[str]) -> Results:
+def from_store(directory: str | os.PathLike[str], metric: str = "mistakes") -> Results:
     root = Path(directory).expanduser()
-    defaults = reading.last_launch(root).study.get("defaults", {})
-    return Results(reading.scan(root), reading.missing(root), defaults)
+    launch = reading.last_launch(root)
+    results = Results(reading.scan(root), defaults=launch.study.get("defaults", {}))
+    # Listing the missing games is a second pass over every file, which a count usually spares.
+    matchups, planned = results.matchups(metric), manifest.planned(root, launch)
+    if (matchups["games"] + matchups["blank"]).sum() != planned["replicates"].sum():
+        results.missing = reading.missing(root)
+    return results
 
 
 def fetch(source: Source, metric: str, variables: Collection[str]) -> Results:
     """`variables` are the names in the user's expressions, which may be columns of a table."""
     if isinstance(source, str | os.PathLike):
         if is_folder(source):
-            return from_store(source)
+            return from_store(source, metric)
         return _from_table(tables.File.read(Path(source).expanduser()), metric, variables)
     rows = source.lazy() if isinstance(source, pl.LazyFrame) else pl.DataFrame(source).lazy()
     have = set(rows.collect_schema())
@@ -61,6 +66,10 @@ def _from_table(file: tables.File, metric: str, variables: Collection[str]) -> R
     rows = pl.DataFrame(columns)
     notes = _check_mistakes(table, rows) if metric == "mistakes" else []
     cell = [name for name in MATCHUP if name in columns]
+    if dimensions := [d for d in DIMENSIONS if d in columns and _varies(rows, d, cell)]:
+        # Rows that differ in a dimension are of different classes, though the table names none.
+        described = pl.struct(*dimensions, *({"class_params"} & set(columns)))
+        rows = rows.with_columns(class_params=described.struct.json_encode())
     named = {table.column(v): v for v in sorted(variables) if v not in columns and table.find(v)}
     others = [c for c in table.others(*ROW.names, metric, *named) if not _COUNTER.search(c)]
     found = [c for c in others if _is_setting(table, c, rows.select(cell))]
@@ -83,10 +92,17 @@ def _check_mistakes(table: tables.Table, rows: pl.DataFrame) -> list[str]:
     ]
 
 
+def _varies(rows: pl.DataFrame, column: str, cell: list[str]) -> bool:
+    return rows.n_unique([*cell, column]) > rows.n_unique(cell)
+
+
 def _names(table: tables.Table, column: str) -> pl.Series:
-    """Names that differ only in letter case are one name."""
+    """Spellings that differ only in case, letter width or a final stop become the commonest."""
     text = table.text(column, blank=column != "algorithm").alias("name")
-    return text.to_frame().select(pl.first("name").over(pl.col("name").str.to_lowercase()))["name"]
+    key = pl.col("name").str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+    spellings = text.value_counts().sort("count", "name", descending=True)
+    usual = spellings.select(pl.first("name").over(key)).to_series()
+    return text.replace_strict(spellings["name"], usual)
 
 
 def _parameters(table: tables.Table, column: str) -> pl.Series:

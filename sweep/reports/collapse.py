@@ -34,10 +34,10 @@ def collapse(found: Contest, factor: float) -> Drawing:
     shade, by = others[0] if others else ("", np.zeros(len(x)))
     levels = np.unique(by)
     colours = colormaps["viridis"](np.linspace(0, 0.9, len(levels)))
-    keyed = np.unique(np.linspace(0, len(levels) - 1, 4).round().astype(int)) if others else []
+    keyed = sorted({round(i * (len(levels) - 1) / 3) for i in range(4)}) if others else []
     legend = [(f"{shade} = {tick(levels[i])}", _dot(colours[i])) for i in keyed]
     figure, panels = canvas([1.1] * len(laws), legend, gap=0.26)
-    extent = [1 / factor, factor, *(np.clip(law.ratio, 1e-4, 1e4) for law in laws)]
+    extent = np.concatenate([[1 / factor, factor], *(law.ratio.clip(1e-4, 1e4) for law in laws)])
     rest = np.column_stack([by, *(values for _, values in others)])
     lines = np.unique(rest, axis=0, return_inverse=True)[1].ravel()
     order = np.lexsort((x, lines))
@@ -55,7 +55,7 @@ def collapse(found: Contest, factor: float) -> Drawing:
         won = " (wins)" if law is found.winner and len(laws) > 1 else ""
         panel.set_title(typeset(law.text, 40) + won)
         log_axis(panel, "x", x, along if panel is panels[-1] else None)
-        log_axis(panel, "y", np.hstack(extent), "measured / law")
+        log_axis(panel, "y", extent, "measured / law")
     return Drawing(
         figure,
         f"{cells.name}: {cells.selection.quantity} over each law's prediction, in "

@@ -61,8 +61,8 @@ def separation(pair: Separation, palette: Palette) -> Drawing:
     log_axis(panel, "x", line.x, f"{axis}, with {line.place}")
     log_axis(panel, "y", np.concatenate(drawn), f"worst-case {line.cells.selection.quantity}")
     if pair.above.fit and pair.below.fit and len(pair.ratio.x) == len(line.x):
-        trends = [np.exp(fit.fitted) for fit in (pair.above.fit, pair.below.fit)]
-        panel.fill_between(line.x, *trends, color="#000000", alpha=0.05, linewidth=0)
+        top, bottom = np.exp(pair.above.fit.fitted), np.exp(pair.below.fit.fitted)
+        panel.fill_between(line.x, top, bottom, color="#000000", alpha=0.05, linewidth=0)
         _ends(panel, fits, marks, math.exp(pair.ratio.logs.y[-1]))
     return Drawing(
         figure,
@@ -152,7 +152,12 @@ def _envelope(panel: Axes, fit: Exponent, mark: dict[str, Any], sides: Sequence[
 
 
 def _points(
-    panel: Axes, fit: Exponent, x: Floats, y: Floats, bars: Sequence[Floats], mark: dict[str, Any]
+    panel: Axes,
+    fit: Exponent,
+    x: Floats,
+    y: Floats,
+    bars: tuple[Floats, Floats],
+    mark: dict[str, Any],
 ) -> None:
     if fit.fit:
         panel.plot(fit.x, np.exp(fit.fit.fitted), color=mark["color"])
@@ -182,7 +187,7 @@ def _ends(
         )
     if room > 0.15:
         arrow = {"arrowstyle": "<->,head_length=0.3,head_width=0.15", "color": GREY, "lw": 0.6}
-        spots = [(line.x[-1], end) for end in ends]
+        spots = (line.x[-1], ends[0]), (line.x[-1], ends[1])
         panel.annotate("", *spots, arrowprops=arrow | {"shrinkA": 4, "shrinkB": 4})
         times = max(gap, 1 / gap)
         text = f"{times:.1f}" if times < 10 else wording.number(round(times))

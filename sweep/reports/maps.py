@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 
@@ -87,13 +88,13 @@ def _map(
 ) -> None:
     """Values are spaced evenly, whatever they are, so that k = 0 has a place."""
     sides = [cells[axis].unique().sort() for axis in axes]
-    room = panel.get_window_extent().size * 72 / panel.figure.dpi
+    room = np.array(panel.get_window_extent().size) * 72 / panel.figure.dpi
     size = min(6.5, *(0.62 * points / len(side) for points, side in zip(room, sides, strict=True)))
     placed = cells.with_columns(x=pl.col(axes[0]).rank("dense"), y=pl.col(axes[1]).rank("dense"))
     for (name, tied), part in placed.group_by(column, "tied", maintain_order=True):
         mark = marks.get(name, {"color": GREY, "marker": "."})
-        fill = {"mfc": "white"} if tied else {}
-        panel.plot(part["x"], part["y"], linestyle="", markersize=size, **mark, **fill)
+        fill = "white" if tied else mark["color"]
+        panel.plot(part["x"], part["y"], linestyle="", markersize=size, mfc=fill, **mark)
     for axis, name, side, most in zip((panel.xaxis, panel.yaxis), axes, sides, (6, 8), strict=True):
         places = range(0, len(side), math.ceil(len(side) / most))
         axis.set_ticks([place + 1 for place in places], [tick(side[place]) for place in places])

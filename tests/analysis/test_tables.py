@@ -28,6 +28,7 @@ def slope(tmp_path, text):
         CLEAN,
         "My results\n\n" + CLEAN.replace(",", ";").replace("\n", "\r\n"),
         CLEAN.upper(),
+        CLEAN.replace("mine", "mine.", 1),
         CLEAN.replace("mine,8,64", "Mine,8,64").replace(",1024,", ",2^10,"),
     ],
 )
@@ -72,6 +73,12 @@ def test_a_swept_column_is_a_parameter_and_seeds_and_measurements_are_not():
     assert [one["exponent"] for one in fit["series"]] == pytest.approx([0.25, 0.75])
     assert mentions(fit, "'eta' is read as a parameter")
     assert sweep.fit(rows, along="T", where="eta == 0.75")["exponent"] == pytest.approx(0.75)
+
+
+def test_rows_that_differ_in_a_dimension_are_not_pooled():
+    rows = stack(*(table(lambda n, T, k, d=d: math.sqrt(d * T), ldim=d) for d in (1, 4, 16)))
+    assert len(sweep.fit(rows, along="T")["series"]) == 3
+    assert sweep.fit(rows, along="ldim", where="T == 4096")["exponent"] == pytest.approx(0.5)
 
 
 def test_the_command(cli, tmp_path):
