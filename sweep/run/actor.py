@@ -29,8 +29,8 @@ class Briefing(NamedTuple):
     def of(cls, plan: Plan, timeout: float | None) -> "Briefing":
         revisions = {
             (role, choice): revision
-            for entry in plan.entries
-            for role, choice, revision in zip(_ROLES, entry.matchup, entry.revisions, strict=False)
+            for matchup, _, of_entry in plan.entries
+            for role, choice, revision in zip(_ROLES, matchup[:3], of_entry, strict=True)
         }
         return cls(plan.catalog, revisions, timeout)
 

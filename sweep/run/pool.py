@@ -149,7 +149,7 @@ class Pool:
             return _retry(hand.shard)
         else:
             there = NodeAffinitySchedulingStrategy(hand.node, soft=False)
-            recover = ray.remote(num_cpus=0, scheduling_strategy=there)(blackbox.recover)
+            recover = ray.remote(blackbox.recover).options(num_cpus=0, scheduling_strategy=there)
             due = time.monotonic() + PATIENCE_SECONDS
             self._inquests[recover.remote(hand.box)] = hand.shard, due
         return Outcome()

@@ -24,7 +24,7 @@ from sweep.errors import InputError, SweepError
 OBJECT_STORE_BYTES = 2**28
 MAX_TEMP_DIR_BYTES = 39  # Ray's sockets lie below it, and a socket's path has a short limit
 CONNECT_SECONDS = 10
-_QUIET = {"log_to_driver": False, "logging_level": logging.ERROR}
+_QUIET: dict[str, Any] = {"log_to_driver": False, "logging_level": logging.ERROR}
 
 
 @contextmanager
@@ -73,8 +73,9 @@ def _do_nothing(*_: object, **__: object) -> None:
 
 
 def _reread_environment() -> None:
-    ray._raylet.Config.initialize("")
-    ray._raylet.AuthenticationTokenLoader.instance().reset_cache()
+    core: Any = ray._raylet
+    core.Config.initialize("")
+    core.AuthenticationTokenLoader.instance().reset_cache()
 
 
 def private_options(workers: int | None, folder: str) -> dict[str, Any]:

@@ -113,6 +113,7 @@ def test_a_store_of_format_1_is_read_and_extended(tmp_path):
     ]
     assert sweep.status(out)["missing"] == 0
     # A player's revision may rise, but the games must keep their ids.
-    result = play_here(reading.last_launch(out).study | {"replicates": 3}, out, replay_stale=True)
+    larger = study(3, algorithm=["always_1", "coin"], adversary="phases", n="2^40", k=2)
+    result = play_here(larger, out, replay_stale=True)
     assert (result["reused"] + result["stale"], result["games"]) == (3, 4)
     assert len(pl.read_parquet(out / "data")) == 4
