@@ -143,7 +143,7 @@ def _judge(cls: HypothesisClass, bounds: Mapping[str, Bounds], k: int) -> dict[s
 
 def _reading(table: TableClass) -> list[str]:
     """The choices made in reading the table, which its author may not expect."""
-    notes = [f"The column {column!r} was read as names." for column in table.ignored]
+    notes = [f"The column {column!r} was not read as an instance." for column in table.ignored]
     if len(table.label_names) == 2 and table.label_names != ["0", "1"]:
         notes.append(f"A taste is a prediction of {table.label_names[1]!r}.")
     return notes

@@ -102,6 +102,7 @@ def test_the_witnesses_are_shattered(measure):
         STEPS.removeprefix("a,b,c\n"),
         with_first(with_first(STEPS, "rule", *"pqrs"), "", 0, 1, 2, 3),
         "a,b,c,Name\n0,0,0,p\n0,0,1,q\n0,1,1,r\n1,1,1,s\n",
+        "a,b,c,Remarks\n0,0,0,ok\n0,0,1,\n0,1,1,ok\n1,1,1,new\n",
         with_first(STEPS, "ID", 1, 2, 3, 4),
         with_first(STEPS, "threshold", "none", "high", "low", "all"),
     ],
@@ -114,6 +115,13 @@ def test_other_spellings_of_a_table_give_the_same_dimensions(measure, text):
 def test_a_parquet_table(tmp_path):
     pl.read_csv(PETS.encode()).write_parquet(tmp_path / "pets.parquet")
     assert sweep.dims(tmp_path / "pets.parquet")["bldim"] == 3
+
+
+def test_a_word_among_numbers_is_a_slip_unless_declared_a_label(measure):
+    text = STEPS + "1,abstain,0\n"
+    with pytest.raises(InputError, match="line 6, column 'b': 'abstain' is a word among numbers"):
+        measure(text)
+    assert measure(text, overrides={"mixed": True})["projection"] == 3
 
 
 def test_a_first_column_in_doubt_is_asked_about(measure):
