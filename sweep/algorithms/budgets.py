@@ -9,7 +9,9 @@ class Budgets(Learner):
     """Tastes whenever a living hypothesis says 1. Each may be charged k times before it dies.
 
     The class may be too large to list, so the charges are kept by example: a hypothesis owes
-    `charges[x, y]` unless it says y on x. The class itself finds the one that owes least.
+    `charges[x, y]` unless it says y on x. The class itself finds the one that owes least. That
+    takes a pass over the charges, so two witnesses are tried first: the `clean` hypotheses, which
+    owe nothing, and one that owes only for the instance `vouched`.
     """
 
     deterministic = True
@@ -26,22 +28,36 @@ class Budgets(Learner):
     def restart(self, k: int) -> None:
         self.k = k
         self.charges: Counter[tuple[int, int]] = Counter()
+        self.clean = self.hypothesis_class.whole()
+        self.vouched: int | None = None
         self.predictions: dict[int, bool] = {}
 
     def charge_ones(self, instance: int) -> None:
         """Charge once each hypothesis that says 1 on an instance."""
+        if instance != self.vouched:
+            self.vouched = instance if 1 in self.clean.labels(instance) else None
         self.charges[instance, 0] += 1
+        self.clean = self.clean.given(instance, 0)
         self.predictions.clear()
 
     def kill_zeros(self, instance: int) -> None:
         """Remove each hypothesis that says 0 on an instance."""
         self.charges[instance, 1] = self.k + 1
+        self.clean, self.vouched = self.clean.given(instance, 1), None
         self.predictions.clear()
+
+    def says_one(self, instance: int) -> bool:
+        """Whether some living hypothesis says 1 on an instance."""
+        if self.charges[instance, 0] > self.k:
+            return False
+        if instance == self.vouched or 1 in self.clean.labels(instance):
+            return True
+        saying_one = {**self.charges, (instance, 1): self.k + 1}
+        return self.hypothesis_class.best_mistakes(saying_one) <= self.k
 
     def predict(self, x: Example) -> int:
         if x.instance not in self.predictions:
-            saying_one = {**self.charges, (x.instance, 1): self.k + 1}
-            self.predictions[x.instance] = self.hypothesis_class.best_mistakes(saying_one) <= self.k
+            self.predictions[x.instance] = self.says_one(x.instance)
         return self.predictions[x.instance]
 
     def skip(self, x: Example, rounds: int) -> int:

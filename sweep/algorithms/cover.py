@@ -90,7 +90,7 @@ class Cover:
             return None
         self.sizes = np.array(sizes)
         self._advice.clear()
-        return np.r_[:before, self._parents[before:]]
+        return np.concatenate([np.arange(before), self._parents[before:]])
 
     def labels(self, instance: int) -> Ints:
         """What each group says on an instance that it has met."""

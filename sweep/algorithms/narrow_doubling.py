@@ -19,7 +19,8 @@ class NarrowDoubling(NarrowPrinted):
 
     def update(self, x: Example, seen: Feedback) -> None:
         super().update(x, seen)
-        if seen.wrong and self.hypothesis_class.best_mistakes(self.charges) > self.k:
+        all_charged = seen.wrong and not self.clean
+        if all_charged and self.hypothesis_class.best_mistakes(self.charges) > self.k:
             self.restart(2 * self.k)
 
     skip = NarrowPrinted.skip  # untasted rounds still change nothing

@@ -48,3 +48,12 @@ def test_a_command_prints_what_the_page_says(command, lines, cli):
     printed = f" {' '.join((done.stdout + done.stderr).split())} "
     for line in lines.splitlines():
         assert f" {' '.join(line.split())} " in printed
+
+
+def test_the_map_of_theorems_names_every_study_and_only_code_that_exists():
+    page, package = (DOCS / "theorems.md").read_text("utf-8"), Path(sweep.__file__).parent
+    paths = re.findall(r"`((?:algorithms|adversaries|classes|worst_case)/\w+\.py)`", page)
+    assert paths
+    assert [path for path in paths if not (package / path).is_file()] == []
+    studies = [file.stem for file in (package / "study" / "builtin").glob("*.toml")]
+    assert [study for study in studies if f"`{study}`" not in page] == []
