@@ -111,7 +111,7 @@ class Catalog:
     def _add(self, cls: type[Learner | Adversary], added: _Added) -> str:
         role = _role(cls)
         words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__)
-        name = str(vars(cls).get("name", words.lower()))
+        name = str(vars(cls).get("name", words.lower().lstrip("_")))
         if not _NAME.fullmatch(name):
             raise InputError(f"{name!r} cannot name a player; use letters, digits and _")
         taken = self._added.get((role, name), added)

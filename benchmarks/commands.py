@@ -1,0 +1,75 @@
+"""Whole commands: how soon they answer, what they compile, and their peak memory."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+STUDY = """
+[[grid]]
+algorithm = ["expat", "exp4at"]
+adversary = "needle"
+n = 64
+T = 1024
+"""
+
+
+def _run(*arguments: str, env: dict[str, str] | None = None) -> tuple[float, float]:
+    """A Python command's seconds, and its peak memory in MB."""
+    began = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen([sys.executable, *arguments], env=os.environ | (env or {}), **quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"{arguments} failed")
+    return time.perf_counter() - began, usage.ru_maxrss / (
+        2**20 if sys.platform == "darwin" else 2**10
+    )
+
+
+def _best(*arguments: str) -> float:
+    return min(_run(*arguments)[0] for _ in range(5))
+
+
+def _play(name: str, exponent: int, *flags: str) -> tuple[float, float]:
+    """Half of `phases`' usual count, so that every phase is played."""
+    game = f"play {name} phases -n 2^30 -T 2^{exponent} -k 256 --set adversary.count="
+    return _run("-m", "sweep", *f"{game}{2 ** (exponent // 2 - 5)}".split(), *flags)
+
+
+def _second_launch() -> str:
+    with tempfile.TemporaryDirectory() as name:
+        folder, seen = Path(name), []
+        (folder / "study.toml").write_text(STUDY)
+        for out in ("first", "second"):
+            launch = ("launch", folder / "study.toml", "--out", folder / out, "--no-report")
+            seconds, _ = _run(
+                "-m", "sweep", *map(str, launch), env={"SWEEP_CACHE": f"{folder}/cache"}
+            )
+            seen.append((seconds, {(p, p.stat().st_mtime_ns) for p in folder.rglob("*.nbc")}))
+    (cold, before), (warm, after) = seen
+    return f"{len(after - before)} kernels in {warm:.0f} s, against {len(before)} in {cold:.0f} s"
+
+
+def rows() -> list[tuple[str, str, str, str]]:
+    bare, found = _best("-c", "pass"), []
+    for command in ("--help", "list"):
+        measured = f"{_best('-m', 'sweep', command):.2f} s, against {bare:.2f} s"
+        found.append((f"`sweep {command}`", "Python doing nothing", "about 0.5 s", measured))
+    found.append(("A second launch", "the first", "compiles nothing", _second_launch()))
+    for name in ("expat", "exp4at"):
+        _play(name, 20)  # compiles
+        measured = f"{_play(name, 40)[0]:.1f} s, against {_play(name, 20)[0]:.1f} s"
+        work = f"`sweep play {name} phases`, T = 2^40, every phase played"
+        found.append((work, "T = 2^20", "a few seconds", measured))
+    small, large = (_play("expat", exponent, "--no-skip")[1] for exponent in (20, 28))
+    measured = f"{large / small:.2f} times: {large:.0f} MB, against {small:.0f} MB"
+    found.append(("Peak memory at T = 2^28, no skipping", "T = 2^20", "nearly flat", measured))
+    return found
+
+
+if __name__ == "__main__":
+    for row in rows():
+        print(*row, sep=" | ")
