@@ -44,9 +44,10 @@ class Contest:
 
     def beats(self, law: Law, rival: Law) -> bool:
         """Whether `law` describes the cells, and does so clearly better than `rival`."""
-        if law.flaw or _imitates(rival, law):
+        misfit = rms(np.log(law.ratio))
+        if law.flaw or _imitates(rival, law) or misfit >= rms(np.log(rival.ratio)):
             return False
-        noise = max(rms(np.log(law.ratio)), RESOLUTION / 5)
+        noise = max(misfit, RESOLUTION / 5)
         saved = (rival.error**2 - law.error**2) * len(law.forecast)
         return rival.error > MARGIN * law.error and saved > EVIDENCE * noise**2
 
@@ -110,10 +111,24 @@ def moving_axes(cells: Envelope, names: Sequence[str]) -> dict[str, Floats]:
 
 
 def held_out(axes: dict[str, Floats]) -> Mask | None:
-    """The cells in the top third of the first axis's values; None if it has too few."""
-    values = next(iter(axes.values()), np.zeros(1))
+    """The cells in the top third of the first axis's values; None if it has too few.
+
+    An axis that moves only among those cells gives its smaller values back, since no law can be
+    blamed for missing a term that it was never shown.
+    """
+    first, *others = list(axes.values()) or [np.zeros(1)]
+    if not _enough(first):
+        return None
+    held = _top_third(first)
+    for values in others:
+        if np.ptp(values[~held]) == 0:
+            held &= _top_third(values) | (values == values[~held][0])
+    return held if held.any() else None
+
+
+def _top_third(values: Floats) -> Mask:
     distinct = np.unique(values)
-    return values >= distinct[-(len(distinct) // 3)] if _enough(values) else None
+    return np.asarray(values >= distinct[-max(1, len(distinct) // 3)])
 
 
 def _enough(values: Floats) -> bool:

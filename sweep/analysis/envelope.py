@@ -149,6 +149,7 @@ def leaders(matchups: pl.DataFrame) -> pl.DataFrame:
         .with_columns(close=close)
         .with_columns(
             adversaries=pl.col("opponent").sort().str.join("; ").over("cell"),
+            lower=pl.max("lower").over("cell"),
             contenders=pl.col("close").sum().over("cell"),
             # Any contender may be the true leader, so the error is theirs together.
             se=(se**2).filter("close").mean().sqrt().over("cell"),

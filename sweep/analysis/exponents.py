@@ -97,7 +97,7 @@ def exponents(envelope: Envelope, along: str) -> tuple[list[Exponent], list[str]
 def exponent(line: Line) -> Exponent:
     cells = line.cells
     if not cells["value"].any():
-        zero = f"the {cells.selection.metric} are 0 in every cell, which counts as flat"
+        zero = "the mean is 0 in every cell, which counts as flat"
         nothing = Logs.of(cells).take(slice(0))
         return Exponent(cells.name, line, line.x[:0], nothing, None, 0, _too_little(line.x), [zero])
     return fit_logs(cells.name, line, Logs.of(cells), cautions(cells))
@@ -110,7 +110,7 @@ def cautions(cells: Envelope) -> list[str]:
     if metric in _BOUNDED_BY_T and saturated.any():
         horizons = wording.span(cells["T"][saturated].tolist())
         warnings.append(
-            f"{cells.name} saturates: {metric} reach {SATURATION:.0%} of T or more in "
+            f"{cells.name} saturates: the mean reaches {SATURATION:.0%} of T or more in "
             f"{saturated.sum()} of {len(saturated)} cells (T = {horizons}), where T limits them"
         )
     return warnings

@@ -79,15 +79,20 @@ def _split(cells: pl.DataFrame, moving: list[str]) -> list[pl.DataFrame]:
     long = (pl.len() >= MIN_POINTS) & (pl.col("x").n_unique() == pl.len())
     lined = {held: cells.select(long.over(held)).to_series() for held in options}
     best = max(options, key=lambda held: lined[held].sum())
+    # Several rays, such as k = sqrt(T) and k = T / 8, keep their order at every x.
+    ranked = cells.with_columns(rank=pl.int_range(pl.len()).over("x")).partition_by(
+        "rank", include_key=False
+    )
+    full = ranked[-1].height == ranked[0].height >= MIN_POINTS
+    if not lined[best].all() and full and all(map(_is_ray, ranked)):
+        return ranked
     if lined[best].any():
         parts = cells.filter(lined[best]).sort(*best, "x").partition_by(best)
         rest = cells.filter(~lined[best])
         rays = _split(rest, moving) if rest.height else []
         return parts + [_with_crossings(ray, cells, moving) for ray in rays]
-    # Several rays, such as k = sqrt(T) and k = T / 8, keep their order at every x.
-    ranked = cells.with_columns(rank=pl.int_range(pl.len()).over("x")).partition_by("rank")
-    if len(ranked) == 1 or all(part.height >= MIN_POINTS and _is_ray(part) for part in ranked):
-        return [part.drop("rank") for part in ranked]
+    if len(ranked) == 1:
+        return ranked
     apart = [held for held in options if not cells.select(*held, "x").is_duplicated().any()]
     return cells.partition_by(min(apart, key=lambda held: cells.select(held).n_unique()))
 

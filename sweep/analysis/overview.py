@@ -105,9 +105,10 @@ def _curves(results: Results, whole: Envelope) -> pl.DataFrame:
     key = [column for column in MATCHUP if column != "table_params"]
     return (
         results.rows.filter(*(pl.col(axis) == leading[axis][0] for axis in AXES))
-        .join(leading.lazy().select(*key, "series", "opponent", "games"), on=key)
+        .drop("exact")
+        .join(leading.lazy().select(*key, "series", "opponent", "games", "exact"), on=key)
         .explode("curve_rounds", "curve_mistakes")
-        .group_by(*CELL, "series", "opponent", "games", round="curve_rounds")
+        .group_by(*CELL, "series", "opponent", "games", "exact", round="curve_rounds")
         .agg(mistakes=pl.mean("curve_mistakes"))
         .drop_nulls("round")
         .sort("series", "round")

@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import Normal
 from matplotlib.text import Text
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 from numpy.typing import ArrayLike
 
 WIDTH = 3.3
@@ -155,7 +155,8 @@ def log_axis(panel: Axes, which: str, values: ArrayLike, label: str | None) -> N
         set_scale("log")
         pad = max((high / low) ** 0.05, 1.15)
         limits = (low / pad, high * pad)
-        ticks = _ticks(*limits, binary=which == "x" and not (np.log2(finite) % 1).any())
+        binary = which == "x" and high > low and not (np.log2(finite) % 1).any()
+        ticks = _ticks(low, high, binary=True) if binary else _ticks(*limits)
     else:
         set_scale("symlog", linthresh=1, linscale=max(0.5, math.log10(max(high, 1)) / 8))
         limits = (min(low * 1.5, -0.4), max(high, 1) * 1.5)
@@ -170,14 +171,17 @@ def log_axis(panel: Axes, which: str, values: ArrayLike, label: str | None) -> N
 
 def _ticks(low: float, high: float, binary: bool = False, decades: bool = False) -> list[float]:
     base = 2.0 if binary else 10.0
-    powers = range(math.ceil(math.log(low, base) - 1e-9), math.floor(math.log(high, base)) + 1)
+    powers = range(
+        math.ceil(math.log(low, base) - 1e-9), math.floor(math.log(high, base) + 1e-9) + 1
+    )
     if len(powers) >= (2 if binary else 3) or decades:
         step = math.ceil(len(powers) / 7) or 1
         step += binary and step == 3
-        return [base**power for power in powers if (power - powers[-1] * binary) % step == 0]
+        last = powers[-1] if binary else 0
+        return [base**power for power in powers if (power - last) % step == 0]
     around = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    for digits in ((1, 3), (1, 2, 5), (1, 1.5, 2, 3, 5, 7), np.arange(1, 10, 0.5)):
-        ticks = [float(t) for p in around for d in digits if low <= (t := d * 10.0**p) <= high]
+    for digits in ((1, 3), (1, 2, 5), (1, 2, 3, 5, 7)):
+        ticks = [t for p in around for d in digits if low <= (t := d * 10.0**p) <= high]
         if len(ticks) >= 3:
-            break
-    return ticks
+            return ticks
+    return [float(t) for t in MaxNLocator(4).tick_values(low, high) if low <= t <= high]

@@ -17,7 +17,7 @@ SLOPES = (
 def replicates(cells: pl.DataFrame) -> str:
     sampled = cells.filter(~pl.col("exact"))["games"].to_list()
     if not sampled:
-        return "No game has randomness, so each is played once."
+        return "The games shown have no randomness, so each is played once."
     low, high = min(sampled), max(sampled)
     games = wording.count(high, "replicate")
     exact = "; games with no randomness are played once" if len(sampled) < cells.height else ""

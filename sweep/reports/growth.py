@@ -32,7 +32,7 @@ def growth(
     marks = palette.marks([fit.name for fit in fits])
     title, labels = _labels(fits)
     sides = _proven(fits, tuple(_BOUNDS)) if len(fits) <= _MAX_WITH_BOUNDS else []
-    legend = [(_key(label, fit), m) for label, fit, m in zip(labels, fits, marks, strict=True)]
+    legend = _keys(labels, fits, marks)
     figure, (top, bottom) = canvas([1.75, 0.8], legend + _bound_keys(sides))
     drawn = [_envelope(top, fit, mark, sides) for fit, mark in zip(fits, marks, strict=True)]
     x, line = np.concatenate([fit.line.x for fit in fits]), fits[0].line
@@ -54,7 +54,7 @@ def separation(pair: Separation, palette: Palette) -> Drawing:
     """Both learners with their slopes, and the gap between them."""
     fits, line = (pair.above, pair.below), pair.above.line
     marks, sides = palette.marks([fit.name for fit in fits]), _proven(fits, ("upper",))
-    legend = [(_key(_learner(fit), fit), m) for fit, m in zip(fits, marks, strict=True)]
+    legend = _keys(_learners(fits), fits, marks)
     figure, (panel,) = canvas([2.2], legend + _bound_keys(sides), right=0.44, titled=False)
     drawn = [_envelope(panel, fit, mark, sides) for fit, mark in zip(fits, marks, strict=True)]
     axis = f"horizon {line.along}" if line.along == "T" else line.along
@@ -76,7 +76,7 @@ def ratios(every: Sequence[Separation], palette: Palette, tolerance: float) -> D
     fits = [pair.ratio for pair in every[:MAX_MARKS]]
     marks = palette.marks([fit.name for fit in fits])
     title, labels = _labels(fits)
-    legend = [(_key(label, fit), m) for label, fit, m in zip(labels, fits, marks, strict=True)]
+    legend = _keys(labels, fits, marks)
     figure, (top, bottom) = canvas([1.4, 0.8], legend)
     drawn = []
     for fit, mark in zip(fits, marks, strict=True):
@@ -106,14 +106,20 @@ def _method(fits: Sequence[Exponent]) -> str:
     return " ".join([*parts, captions.window(fits), captions.SLOPES]) + note
 
 
-def _learner(fit: Exponent) -> str:
-    """Its name, and for a short name whether it uses randomness, which is what often separates."""
-    kind = "deterministic" if fit.line.cells.cells["deterministic"].all() else "randomized"
-    return f"{fit.name} ({kind})" if len(fit.name) <= 10 else fit.name
+def _learners(fits: Sequence[Exponent]) -> list[str]:
+    """Their names. If just one of them uses randomness, which often is the point, they say so."""
+    certain = [fit.line.cells.cells["deterministic"].all() for fit in fits]
+    kinds = [" (deterministic)" if is_so else " (randomized)" for is_so in certain]
+    return [fit.name + kind * (len(set(kinds)) > 1) for fit, kind in zip(fits, kinds, strict=True)]
 
 
-def _key(label: str, fit: Exponent) -> str:
-    return f"{label}: " + f"slope {fit}".replace(" ", "\N{NO-BREAK SPACE}")
+def _keys(
+    labels: Sequence[str], fits: Sequence[Exponent], marks: Sequence[dict[str, Any]]
+) -> list[tuple[str, dict[str, Any]]]:
+    return [
+        (f"{label}: " + f"slope {fit}".replace(" ", "\N{NO-BREAK SPACE}"), mark)
+        for label, fit, mark in zip(labels, fits, marks, strict=True)
+    ]
 
 
 def _labels(fits: Sequence[Exponent]) -> tuple[str, list[str]]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from sweep.reports.fits import Fit
+from sweep.reports.formulas import mathematics
 
 ROWS_PER_TABLE = 14
 """A float cannot break across pages, so a longer table is continued in another."""
@@ -72,8 +73,9 @@ def table(fits: Sequence[Fit], replicates: str) -> str:
 
 
 def _float(fits: Sequence[Fit], caption: str) -> str:
-    columns = "".join(f"p{{{share}\\textwidth}}" for share in (0.24, 0.25, 0.22, 0.15))
+    columns = "".join(f"p{{{share}\\textwidth}}" for share in (0.29, 0.25, 0.18, 0.15))
     lines = [r"\begin{table*}[tp]", r"\centering\footnotesize", f"\\caption{{{caption}}}"]
+    lines += [r"\smallskip\renewcommand{\arraystretch}{1.3}"]
     lines += [f"\\begin{{tabular}}{{@{{}}{columns}@{{}}}}", r"\hline"]
     lines += [r"Series & Fit & Result & Window \\", r"\hline"]
     for claim, group in groupby(fits, key=lambda fit: fit.claim):
@@ -83,14 +85,11 @@ def _float(fits: Sequence[Fit], caption: str) -> str:
             heading = f"\\textbf{{{escape(claim)}}} ({verdicts})"
             lines.append(f"\\multicolumn{{4}}{{@{{}}p{{0.95\\textwidth}}@{{}}}}{{{heading}}} \\\\")
         for fit in rows:
-            what = f"exponent of {fit.quantity} in {fit.formula}"
-            cells = (
-                fit.series,
-                what if fit.kind == "exponent" else fit.formula,
-                fit.result,
-                fit.window,
-            )
-            ragged = (f"\\raggedright {escape(cell)}" for cell in cells)
+            what = mathematics(fit.formula) or escape(fit.formula)
+            if fit.kind == "exponent":
+                what = f"exponent of {escape(fit.quantity)} in {what}"
+            cells = (escape(fit.series), what, escape(fit.result), escape(fit.window))
+            ragged = (f"\\raggedright {cell}" for cell in cells)
             lines.append(" & ".join(ragged) + r" \tabularnewline")
         lines.append(r"\hline")
     return "\n".join([*lines, r"\end{tabular}", r"\end{table*}", ""])

@@ -24,11 +24,10 @@ def over_time(curves: pl.DataFrame, palette: Palette) -> Drawing | None:
     panel.set_title(typeset(cell, 46), color=GREY)
     log_axis(panel, "x", curves["round"], "round")
     log_axis(panel, "y", curves["mistakes"], "mistakes so far")
-    games = curves.select("games", exact=pl.lit(False))
     return Drawing(
         figure,
         f"Mistakes over time at {cell}, each learner against its worst adversary there, read at "
-        f"the powers of two. {captions.replicates(games)}"
+        f"the powers of two. {captions.replicates(curves)}"
         + captions.first_of(len(parts), len(every), "learners"),
     )
 

@@ -152,6 +152,13 @@ def test_rays_are_found_among_fixed_lines_and_each_other():
         assert {fit["points"] for fit in fits} == {6}
 
 
+def test_rays_that_share_values_are_still_rays():
+    powers = (0.25, 0.5, 0.75)
+    horizons = [2**power for power in range(4, 25, 4)]
+    rays = (table(root, T=horizons, k=lambda T, p=p: round(T**p)) for p in powers)
+    assert [fit["points"] for fit in sweep.fit(stack(*rays), along="T")["series"]] == [6, 6, 6]
+
+
 def test_two_grids_end_to_end_are_two_lines():
     rows = stack(table(root, T=HORIZONS[:3]), table(root, T=HORIZONS[3:], k=[512]))
     assert [fit["points"] for fit in sweep.fit(rows, along="T")["series"]] == [3, 3]

@@ -90,6 +90,11 @@ def test_a_law_in_k_alone_at_one_horizon():
     assert verdict(rows, law="k + 1", against="sqrt(k) + 1") == "supported"
 
 
+def test_a_term_is_not_blamed_when_its_axis_moves_only_at_the_largest_horizon():
+    rows = stack(table(total), table(total, T=[4**11], k=[*BUDGETS, 2**14, 2**16]))
+    assert verdict(rows, law=SUM, against="sqrt(T * (k + 500))") == "supported"
+
+
 def test_the_factor_limits_the_miss():
     rows = table(lambda n, T, k: math.sqrt(T) * (1 if k == 1 else 3), k=[1, 2])
     assert verdict(rows, law="sqrt(T)") == "supported"
