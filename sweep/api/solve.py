@@ -22,7 +22,7 @@ def solve(
     """M*(n, T, k): the fewest mistakes that a deterministic apple-tasting learner can guarantee.
 
     The learner has n experts and T rounds, and is told that the best expert errs at most k times.
-    `budget` limits the positions examined, by default to 2 * 10^7, which take about a minute.
+    `budget` limits the positions examined, by default to 2 * 10^7, which take a minute or two.
 
     The result has `n`, `T`, `k`, `budget`, `positions`, and `low` <= M* <= `high`. Its `value` is
     M* if those two meet, and otherwise None.

@@ -103,14 +103,14 @@ class _Attack:
         witness = self.arena.settled(shrinker.script)
         mistakes = self.arena.score(witness).mistakes
         self.progress(self.spent, mistakes)
-        if mistakes < shrinker.mistakes or (not obstacle and mistakes != best.mistakes):
+        if mistakes < shrinker.mistakes:
             raise GameError(
                 f"the learner {self.arena.source().cls.__name__} claims to be deterministic, but "
                 f"made {best.mistakes:.0f} mistakes in the search and {mistakes} on its result. "
                 "It may draw coins, keep state outside itself, or skip() unlike predict()"
             )
-        if mistakes == self.T:
-            obstacle = None
+        if obstacle is None and mistakes > best.mistakes:
+            obstacle = "it plays differently in skip() or with grouped experts; see `sweep check`"
         return Outcome(witness, mistakes, self.spent, obstacle)
 
     def _optimise(self, games: int) -> Found:

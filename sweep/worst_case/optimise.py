@@ -58,7 +58,7 @@ class Optimiser:
 
         Returns those of least loss in order, and then the one with the most mistakes.
         """
-        from scipy.optimize import differential_evolution
+        from scipy.optimize import Bounds, differential_evolution
 
         cell, trials = self.arena.cell, games // draws
         tried: dict[bytes, tuple[float, int]] = {}
@@ -86,12 +86,12 @@ class Optimiser:
         generations = (trials - len(first)) // population - 1
         if generations > 0 and not is_done():
             differential_evolution(
-                losses,
-                [(0, 1)] * strategies.DIMENSIONS,
+                losses,  # type: ignore[arg-type]
+                Bounds(np.zeros(strategies.DIMENSIONS), np.ones(strategies.DIMENSIONS)),
                 strategy="currenttobest1bin",
                 maxiter=generations,
                 init=parents,
-                callback=is_done,
+                callback=is_done,  # type: ignore[arg-type]
                 tol=0,
                 polish=False,
                 rng=rng,

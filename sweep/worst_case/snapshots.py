@@ -58,7 +58,7 @@ class Snapshots:
 
         file = io.BytesIO()
         pickler = pickle.Pickler(file, pickle.HIGHEST_PROTOCOL)
-        pickler.persistent_id = refer  # type: ignore[method-assign, assignment]
+        pickler.persistent_id = refer  # type: ignore[method-assign]
         try:
             pickler.dump(learner)
         except (pickle.PicklingError, TypeError, AttributeError) as error:
@@ -68,7 +68,7 @@ class Snapshots:
     def restore(self, snapshot: Snapshot) -> Learner:
         arrays = [np.ndarray(shape, kind, data).copy() for kind, shape, data in snapshot.arrays]
         unpickler = pickle.Unpickler(io.BytesIO(snapshot.pickled))
-        unpickler.persistent_load = lambda i: arrays[~i] if i < 0 else self._shared[i]  # type: ignore[method-assign, assignment]
+        unpickler.persistent_load = lambda i: arrays[~i] if i < 0 else self._shared[i]  # type: ignore[method-assign]
         return unpickler.load()  # type: ignore[no-any-return]
 
 

@@ -76,7 +76,7 @@ def _shares(total: int, weights: Floats) -> list[int]:
     """Whole numbers in about these proportions, with exactly this total."""
     edges = np.cumsum(weights / weights.sum())[:-1]
     cuts = [0, *(min(total, int(edge * total + 0.5)) for edge in edges.tolist()), total]
-    return np.diff(cuts).tolist()  # type: ignore[no-any-return]
+    return np.diff(cuts).tolist()
 
 
 def script_at(point: Floats, n: int, T: int) -> Script:

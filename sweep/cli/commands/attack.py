@@ -79,6 +79,8 @@ def _findings(result: dict[str, Any]) -> list[str]:
     lines = [f"{result['algorithm']} makes {count} in {result['T']} rounds; {best}."]
     if result["exhaustive"]:
         lines.append("The search was exhaustive: no stream gives more.")
+    elif result["mistakes"] == result["T"]:
+        lines.append("That is every round, so no stream gives more.")
     else:
         lines.append(f"A worse stream may exist: {result['obstacle']}.")
     if result["bound"] is None:

@@ -12,7 +12,7 @@ def command(
     horizon: Annotated[str, Option("-T", help="Rounds.")],
     k: Annotated[str, Option("-k", help="Mistakes allowed to the best expert.")] = "0",
     budget: Annotated[
-        str | None, Option(help="Positions to examine; the default, 2e7, takes about a minute.")
+        str | None, Option(help="Positions to examine; the default, 2e7, takes a minute or two.")
     ] = None,
     as_json: Json = False,
 ) -> None:
