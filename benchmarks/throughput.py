@@ -33,7 +33,7 @@ def _tune_rate(folder: Path, games: int) -> float:
         return {"mistakes": short_game(config["replicate"])["mistakes"], "ended": time.time()}
 
     logging.getLogger("ray.tune").setLevel(logging.ERROR)
-    with session(2, None):
+    with session(2, None):  # which also keeps Tune's banner off standard output
         results = tune.Tuner(
             trial,
             param_space={"replicate": tune.grid_search(list(range(games)))},

@@ -53,6 +53,7 @@ def private_settings() -> Iterator[None]:
     environment = {
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this selects loopback
         "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_worker_niceness": "0",  # at Ray's 15, any other busy program starves the games
         "RAY_AUTH_MODE": "token",  # other users of the machine can reach loopback too
         "RAY_AUTH_TOKEN": secrets.token_hex(32),  # or Ray would write one into ~/.ray
     }

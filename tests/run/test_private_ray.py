@@ -66,7 +66,7 @@ def test_it_has_no_process_that_asks_for_cloud_metadata_and_listens_on_loopback(
     env = {"HOME": str(home), "TMPDIR": str(deep), "SWEEP_CACHE": str(cache_folder())}
     gated.hold_at(10)
     with Python(*gated.arguments("--workers", 1, "--json"), env=env) as launch:
-        gated.held()
+        assert launch.own(gated.held()[0]).nice() == psutil.Process().nice()
         processes = [psutil.Process(launch.process.pid), *launch.descendants()]
         programs = {os.path.basename(word) for p in processes for word in p.cmdline()[:3]}
         sockets = [socket for process in processes for socket in process.net_connections()]
