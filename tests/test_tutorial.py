@@ -24,11 +24,12 @@ def test_the_tutorial(cli, tmp_path):
     expat = result("play expat")
     assert expat["lower_bound"] <= expat["mistakes"] <= expat["upper_bound"]
     assert expat["mistakes"] > result("play exp4at")["mistakes"]
-    assert [claim["verdict"] for claim in result("launch")["claims"]] == [
-        "supported",
-        "contradicted",
+    launches = [printed for line, printed in ran if line.startswith("sweep launch")]
+    assert [[claim["verdict"] for claim in launch["claims"]] for launch in launches[1:]] == [
+        ["supported", "supported"],
+        ["supported", "contradicted"],
     ]
-    assert result("attack")["mistakes"] == result("play simple replay")["mistakes"]
+    assert result("attack")["mistakes"] == result("play simple replay")["mistakes"] > 256 / 2
     assert list((tmp_path / "runs" / "mine" / "figures").glob("*.pdf"))
 
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-import charset_normalizer
+import chardet
 import clevercsv
 import numpy as np
 import pyarrow as pa
@@ -26,6 +26,7 @@ _HEAD = 50
 """The header is among this many first rows."""
 _SAMPLE = 2**16
 _BATCH = 2**18
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _NOT_TEXT = {b"PK\x03\x04": "a workbook or a zip archive", b"\xd0\xcf\x11\xe0": "a workbook"}
 _NOT_TEXT[b"\x1f\x8b"] = "compressed"
 _NUMBER = re.compile(r"[+-]?\d[\d.eE+-]*")
@@ -80,10 +81,10 @@ def _text(file: File) -> str:
     for magic, kind in _NOT_TEXT.items():
         if file.data.startswith(magic):
             raise InputError(f"{file.name} is {kind}; save the table as plain CSV or as Parquet")
-    decoded = charset_normalizer.from_bytes(file.data).best()
-    if decoded is None:
+    found = chardet.detect(file.data, max_bytes=len(file.data) + 1, include_encodings=_ENCODINGS)
+    if found["encoding"] is None:
         raise InputError(f"{file.name} is neither text nor Parquet; save it as CSV in UTF-8")
-    return str(decoded).replace("\0", "")  # fixed-width exports pad with NUL
+    return file.data.decode(found["encoding"], "replace")
 
 
 def _separator(file: File, text: str) -> str:

@@ -34,6 +34,8 @@ class Cast(IntEnum):
     """The target and the rest speak along with the decoys."""
     DWINDLING = 7
     """The target and the decoys start together, and the decoys fall silent one by one."""
+    ALL_DECOYS = 8
+    """They speak as one, which primes them all at the price of one."""
 
 
 class Troupe(NamedTuple):
@@ -117,6 +119,8 @@ def _stretches(
         yield Stretch((), label, length)
     elif cast == Cast.TARGET or not decoys or not length:
         yield Stretch((target,), label, length)
+    elif cast == Cast.ALL_DECOYS:
+        yield Stretch(tuple(decoys), label, length)
     elif cast == Cast.DWINDLING:
         pool = decoys[-MOST_AT_ONCE:]
         for turn, repeats in enumerate(_shares(length, np.ones(len(pool)))):
@@ -158,6 +162,9 @@ def openings(n: int, T: int, k: int) -> Floats:
         for share in (1 / 4, 1 / 2):
             rounds = T * (max(1, k + math.log2(n)) / T) ** share
             plays.append((crowded, [act(Cast.DECOYS), act(Cast.TARGET, rounds)]))
+    # Decoys speak together for a while, and then take turns.
+    for count, share in product((1.0, 0.75), (1 / 4, 1 / 2)):
+        plays.append((Troupe(decoys=count), [act(Cast.ALL_DECOYS, T**share), act(Cast.DECOYS)]))
     # The experts are halved again and again.
     halves = Troupe(decoys=decoys(math.log2(n)), taper=1.0)
     plays += [(halves, [act(Cast.DECOYS)]), (halves, [act(Cast.DWINDLING, label=1)])]

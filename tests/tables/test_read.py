@@ -34,7 +34,6 @@ SAME = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "utf-16 with tabs": CLEAN.replace(",", "\t").encode("utf-16"),
     "decomposed accent": CLEAN.replace("é", "e\u0301"),
-    "padded with NUL": CLEAN.replace("b,", "b\0,"),
     "semicolons": CLEAN.replace(",", ";"),
     "bars": CLEAN.replace(",", "|"),
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
@@ -238,3 +237,14 @@ def test_what_the_csv_module_writes_comes_back(rows, separator):
 def test_importing_loads_no_heavy_library():
     code = "import sys, sweep.tables; print({'numpy', 'polars', 'pyarrow'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_rare_accent_keeps_its_spelling(encoding):
+    data = ("name,x\n" + "plain,1\n" * 30_000 + "Lië,2\n").encode(encoding)
+    assert read(File("t.csv", data)).text("name")[-1] == "Lië"
+
+
+def test_nul_padding_is_refused_or_kept_out_of_numbers():
+    with pytest.raises(InputError):
+        table("a,b\n1\0,2\n3,4\n").integers("a")
