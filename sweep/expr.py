@@ -75,21 +75,19 @@ def _sqrt(x: _Number) -> _Number:
     return min(rough, math.nextafter(whole + 1, 0))
 
 
-_FUNCTIONS = {
-    name: _arithmetic(function)
-    for name, function in {
-        "abs": abs,
-        "ceil": math.ceil,
-        "exp": math.exp,
-        "floor": math.floor,
-        "ln": math.log,
-        "log": math.log2,
-        "max": max,
-        "min": min,
-        "round": round,
-        "sqrt": _sqrt,
-    }.items()
+_PLAIN_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "abs": abs,
+    "ceil": math.ceil,
+    "exp": math.exp,
+    "floor": math.floor,
+    "ln": math.log,
+    "log": math.log2,
+    "max": max,
+    "min": min,
+    "round": round,
+    "sqrt": _sqrt,
 }
+_FUNCTIONS = {name: _arithmetic(function) for name, function in _PLAIN_FUNCTIONS.items()}
 _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Add: _arithmetic(operator.add),
     ast.Sub: _arithmetic(operator.sub),
@@ -163,8 +161,8 @@ class Expression:
         """The top-level summands, left to right."""
         node, terms = self._tree, []
         while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
-            node, last = node.left, node.right
-            terms.append(last)
+            terms.append(node.right)
+            node = node.left
         return [parse(ast.unparse(term).replace(" ** ", "^")) for term in [node, *terms[::-1]]]
 
     def _exact(self, variables: Mapping[str, Any]) -> Any:

@@ -11,12 +11,11 @@ LAWS = {"expat": "sqrt(T * (k + log(n)))", "exp4at": "k + sqrt(T * log(n))"}
 
 @pytest.fixture(scope="module")
 def launch(tmp_path_factory):
-    """Judges claims on the built-in study's games up to T = 2^24, with fewer replicates."""
+    """Judges claims on the built-in study's games up to T = 2^24."""
     out, study = (
         tmp_path_factory.mktemp("separation"),
         tomllib.loads(sweep.show("separation")[0]["toml"]),
     )
-    study["replicates"] = 8
     for grid in study["grid"]:
         grid["T"]["to"] = "2^24"
 

@@ -59,6 +59,8 @@ def launch(
     check_workers(workers, address)
     check_timeout(timeout)
     plan = load.plan(study, overrides, plugins)
+    for warning in plan.warnings:
+        say(f"warning: {warning}")
     root = Path(out).expanduser() if out is not None else Path("runs", plan.name)
     planned = manifest.plan_frame(plan.entries)
     games = int(planned["replicates"].sum())

@@ -52,6 +52,8 @@ def play(
     match, number = Match(game, catalog), expr.whole_number(replicate, "replicate")
     if trace is None:
         return match.play(number, Engine(compile, skip))
+    if Path(trace).suffix.lower() in (".parquet", ".pq"):
+        raise InputError(f"a trace is CSV, so give it a name that ends in .csv, not {trace}")
     if game.T > MAX_ROUNDS:
         raise InputError(f"a trace has a line per round, so it needs T <= 10^7; T is {game.T}")
     try:

@@ -1,13 +1,18 @@
 """The options that several commands share."""
 
+import re
 import tomllib
 from typing import Annotated, Any
 
 import typer
 
+from sweep.cli.output import reserve_stdout
 from sweep.errors import InputError
 
-Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
+Json = Annotated[
+    bool,
+    typer.Option("--json", callback=reserve_stdout, help="Print JSON alone on stdout."),
+]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Set a value, as in algorithm.eta=0.1."),
@@ -29,5 +34,7 @@ def settings(pairs: list[str] | None) -> dict[str, Any]:
             value = tomllib.loads(f"value = {text}")["value"]
         except (tomllib.TOMLDecodeError, RecursionError):
             value = text.strip()
+            if re.fullmatch(r"\[[^][{(\"']*]", value):
+                value = [item.strip() for item in value[1:-1].split(",")]  # as in [2^8, 2^10]
         found[key.strip()] = value
     return found

@@ -2,8 +2,18 @@
 
 import json
 import math
+import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TextIO
+
+_reserved: list[TextIO] = []
+
+
+def reserve_stdout(as_json: bool) -> bool:
+    """Send whatever a user's player prints to stderr, where it cannot spoil the JSON."""
+    if as_json:
+        _reserved[:], sys.stdout = [sys.stdout], sys.stderr
+    return as_json
 
 
 def _finite(value: Any) -> Any:
@@ -16,7 +26,10 @@ def _finite(value: Any) -> Any:
 
 def print_json(value: Any) -> None:
     """Print strict JSON, in which a number that is not finite is null."""
-    print(json.dumps(_finite(value), indent=2, default=str))
+    print(
+        json.dumps(_finite(value), indent=2, default=str),
+        file=_reserved.pop() if _reserved else None,
+    )
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

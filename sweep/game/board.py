@@ -27,8 +27,8 @@ class AdviceBoard:
         if sizes.ndim != 1 or sizes.dtype.kind not in "iu" or not 0 < len(sizes) <= MAX_GROUPS:
             raise Foul(f"must declare from 1 to {MAX_GROUPS} groups, with whole-number sizes")
         self.sizes: Floats = sizes.astype(np.float64)
-        # The float sum catches an integer sum that wrapped around.
-        if sizes.min() < 1 or sizes.sum() != n or self.sizes.sum() > 2 * n:
+        exact = [n] if groups is None else sizes.tolist()  # NumPy's sum could wrap around
+        if min(exact) < 1 or sum(exact) != n:
             raise Foul(f"declared groups that are empty or do not add up to n = {n}")
         self.groups = len(sizes)
         self._bits = ((1 << sizes) - 1) << (np.cumsum(sizes) - sizes) if spell else None

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Mapping
+from difflib import get_close_matches
 from functools import cache, lru_cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 from sweep.classes.base import HypothesisClass
 from sweep.errors import InputError, SweepError, describe_failure, is_library, unknown
 from sweep.game import parameters
-from sweep.game.fingerprint import fingerprint
+from sweep.game.fingerprint import fingerprint, members, names_used
 from sweep.game.matchup import Choice, Matchup
 from sweep.game.players import Adversary, Learner
 from sweep.game.plugins import Plugin
@@ -119,6 +120,7 @@ class Catalog:
             raise InputError(f"the {role} name {name!r} is taken; set `name` in {cls.__name__}")
         if isinstance(cls.feedback, str) or not cls.feedback or set(cls.feedback) - set(RULES):
             raise InputError(f"{cls.__name__}.feedback must be a tuple of some of {RULES}")
+        _check_spelling(cls)
         self._added[role, name] = added
         return name
 
@@ -188,6 +190,15 @@ class Catalog:
 
 def _role(cls: type) -> Role:
     return "algorithm" if issubclass(cls, Learner) else "adversary"
+
+
+def _check_spelling(cls: type) -> None:
+    """A misspelt `update` would leave a learner that plays on and never learns."""
+    own, hooks = members(cls), members(Learner if issubclass(cls, Learner) else Adversary)
+    left_out = [name for name, default in hooks.items() if own[name] is default]
+    for name in sorted(own.keys() - hooks.keys() - names_used(cls)):
+        for hook in get_close_matches(name, left_out, n=1, cutoff=0.82):
+            raise InputError(f"nothing uses {cls.__name__}.{name}; did you mean {hook!r}?")
 
 
 def _load(source: Plugin | EntryPoint) -> Any:

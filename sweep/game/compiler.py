@@ -170,7 +170,7 @@ def _template(function: FunctionType) -> Any:
     return template
 
 
-def _allow(function: FunctionType) -> None:
+def _allow(function: Callable[..., Any]) -> None:
     """Let compiled code call a plain function, with the values that its globals have now."""
     _template(function)._impl_cache.clear()
 
@@ -260,51 +260,57 @@ def checks() -> tuple[Callable[..., int], Callable[..., int]]:
     )
 
 
-def _field_type(value: Any) -> Any:
-    """The Numba type of an attribute, or None for one that compiled code cannot see."""
-    if isinstance(value, bool | np.bool_):
+def _shape(value: Any) -> Any:
+    """What decides the Numba type of an attribute. Every game asks, so it is quick to hash."""
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, value.flags.c_contiguous, value.flags.writeable
+    return object if type(value) is int and not -(2**63) <= value < 2**63 else type(value)
+
+
+def _field_type(shape: Any) -> Any:
+    """The Numba type for a shape, or None for an attribute that compiled code cannot see."""
+    if isinstance(shape, tuple):
+        dtype, ndim, contiguous, writeable = shape
+        if dtype.kind not in "biuf":
+            return None
+        return types.Array(numba.from_dtype(dtype), ndim, "C" if contiguous else "A", not writeable)
+    if issubclass(shape, bool | np.bool_):
         return types.boolean
-    if isinstance(value, int | np.integer):
-        return types.int64 if -(2**63) <= value < 2**63 else None
-    if isinstance(value, float | np.floating):
+    if issubclass(shape, int | np.integer):
+        return types.int64
+    if issubclass(shape, float | np.floating):
         return types.float64
-    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
-        return _array_type(value.dtype, value.ndim, value.flags.c_contiguous, value.flags.writeable)
-    if isinstance(value, np.random.Generator):
-        return _GENERATOR
-    return None
-
-
-_GENERATOR = numba.typeof(np.random.default_rng(0))
-
-
-@cache
-def _array_type(dtype: np.dtype[Any], ndim: int, contiguous: bool, writeable: bool) -> Any:
-    return types.Array(numba.from_dtype(dtype), ndim, "C" if contiguous else "A", not writeable)
+    return numba.typeof(np.random.default_rng(0)) if shape is np.random.Generator else None
 
 
 @cache
 def _class_constants(cls: type) -> tuple[str, ...]:
     own = members(cls).keys() - members(Learner).keys()
-    return tuple(sorted(name for name in own if _field_type(inspect.getattr_static(cls, name))))
+    return tuple(sorted(name for name in own if _field_type(_shape(members(cls)[name]))))
 
 
 @cache
-def _kernel_for(cls: type, code: str, fields: tuple[tuple[str, Any], ...]) -> Any:
-    """The native function or, so that a failure too is remembered, why there is none."""
+def _kernel_for(cls: type, code: str, names: tuple[str, ...], shapes: tuple[Any, ...]) -> Any:
+    """The native function, the attributes that it takes and those that it returns.
+
+    Or else why there is none, as text, so that a failure too is remembered.
+    """
+    typed = zip(names, map(_field_type, shapes), strict=True)
+    fields = {name: kind for name, kind in sorted(typed) if kind}
 
     def prepare(name: str) -> dict[str, Any]:
         for function in (kernel.play_chunk, kernel.rounds_before_taste, kernel.step, kernel.ask):
             _allow(function)
-        return {"_STATE": _state_type(cls, name, dict(fields))}
+        return {"_STATE": _state_type(cls, name, fields)}
 
     identity = f"{cls.__module__}{cls.__qualname__}{code}{fields}"
-    values = types.Tuple([kind for _, kind in fields])
+    values = types.Tuple(list(fields.values()))
     try:
         with warnings.catch_warnings(action="ignore", category=errors.NumbaWarning):
-            return _native(_play, identity, (values, _CHUNK, *[_INTS] * 4), prepare)
+            native = _native(_play, identity, (values, _CHUNK, *[_INTS] * 4), prepare)
     except (errors.NumbaError, errors.UnsupportedBytecodeError) as error:
         return _explain(cls, error)
+    return native, list(fields), [name for name in fields if isinstance(fields[name], _SCALARS)]
 
 
 def _explain(cls: type[Learner], error: Exception) -> str:
@@ -327,11 +333,12 @@ def bind(learner: Learner) -> Callable[..., int]:
     state = vars(learner)
     for name in _class_constants(cls):
         state.setdefault(name, getattr(cls, name))
-    fields = tuple((name, kind) for name in sorted(state) if (kind := _field_type(state[name])))
-    if isinstance(native := _kernel_for(cls, last_fingerprint(cls), fields), str):
-        raise GameError(native)
-    names = [name for name, _ in fields]
-    scalars = [name for name, kind in fields if isinstance(kind, _SCALARS)]
+    found = _kernel_for(
+        cls, last_fingerprint(cls), tuple(state), tuple(map(_shape, state.values()))
+    )
+    if isinstance(found, str):
+        raise GameError(found)
+    native, names, scalars = found
 
     def play_chunk(*arguments: Any) -> int:
         listed, values = native(tuple([state[name] for name in names]), *arguments)

@@ -55,6 +55,12 @@ def reachable(cls: type) -> Iterator[tuple[str, Any]]:
         yield name, value
 
 
+def names_used(cls: type) -> set[str]:
+    """The attributes and globals that the code of `cls` mentions."""
+    functions = [value for _, value in reachable(cls) if isinstance(value, FunctionType)]
+    return {name for f in functions for code in _codes(f.__code__) for name in code.co_names}
+
+
 def fingerprint(cls: type) -> str:
     """A hash that changes when the code of `cls` does, wherever that code was typed."""
     digest = hashlib.sha256()

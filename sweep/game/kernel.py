@@ -18,9 +18,11 @@ class Foul(Exception):
 
 def ask(learner: Learner, x: Example, labels: int) -> int:
     answer = learner.predict(x)
+    if answer is None:
+        raise Foul("returned nothing from predict()")
     prediction = int(answer)
     if prediction != answer or prediction < 0 or prediction >= labels:
-        raise Foul("returned from predict() something that is not a label")
+        raise Foul("returned from predict() something that is not a label, such as 0 or 1")
     return prediction
 
 
@@ -37,6 +39,8 @@ def rounds_before_taste(learner: Learner, x: Example, rounds: int, skipping: boo
     """Play the untasted rounds, of which apple tasting shows nothing, among `rounds` of x."""
     if skipping and rounds > 1:
         answer = learner.skip(x, rounds)
+        if answer is None:
+            raise Foul("returned nothing from skip()")
         quiet = int(answer)
         if quiet != answer or quiet < 0 or quiet > rounds:
             raise Foul("returned from skip() a number that is not in 0..rounds")

@@ -55,7 +55,7 @@ def refusal(learner: Learner, adversary: Adversary, cell: Cell) -> Refusal | Non
         return Refusal("algorithm", "cannot taste apples with more than two labels")
     for who, player in players.items():
         if reason := player.refuses(cell):
-            return Refusal(who, reason)
+            return Refusal(who, reason if isinstance(reason, str) else "refuses this cell")
     support = adversary.instances(cell)
     if support is not None:
         if learner.takes_advice and cell.experts == float("inf"):
@@ -129,7 +129,7 @@ class _Play:
     """One learner's pass through a stream, in rehearsal or for the score."""
 
     def __init__(self, learner: Learner, game: Game, engine: Engine, hash_until: int) -> None:
-        cls = type(learner)
+        cls: type = type(learner)
         learner.start(game)
         self.name, self.game = cls.__name__, game
         self.marks = _marks(game.T)

@@ -16,7 +16,7 @@ MAX_VALUES = 10**6
 def steps(table: Any, name: str, axes: Mapping[str, int]) -> Sequence[float]:
     """The values of `{from, to, times}` or `{from, to, step}`, both ends included."""
     given = keyed(table, "range", ("from", "to", "times", "step"))
-    if set(given) not in ({"from", "to", "times"}, {"from", "to", "step"}, {"from", "to"}):
+    if set(given) not in ({"from", "to", "times"}, {"from", "to", "step"}):
         raise InputError(f"the range of {name} needs from, to, and either times or step")
     numbers = {k: expr.parse(v)(axes) if isinstance(v, str) else v for k, v in given.items()}
     for key, number in numbers.items():

@@ -77,7 +77,11 @@ def listed(value: Any) -> list[Any]:
 
 def override(data: dict[str, Any], key: str, value: Any) -> None:
     """Set a key of the study, or of every grid."""
-    key = spelled("--set key", key.removeprefix("grid."), {*STUDY_KEYS, *GRID_KEYS} - {"grid"})
+    try:
+        key = spelled("--set key", key.removeprefix("grid."), {*STUDY_KEYS, *GRID_KEYS} - {"grid"})
+    except InputError as error:
+        hint = f"A parameter is set as algorithm.{key}, adversary.{key} or class.{key}"
+        raise InputError(f"{str(error).rstrip('?')}. {hint}") from None
     value = _plain(value, MAX_NESTING)
     if key in STUDY_KEYS:
         data[key] = value

@@ -52,9 +52,8 @@ class Grid:
 
     def candidates(self) -> Iterator[Candidate | None]:
         """Every matchup of the grid, with None for each that the filter removes."""
-        for algorithm, adversary, cls, rule in itertools.product(
-            *self.choices.values(), self._rules
-        ):
+        players = itertools.product(*self.choices.values())
+        for (algorithm, adversary, cls), rule in itertools.product(players, self._rules):
             try:
                 yield from self._candidates(algorithm, adversary, cls, rule)
             except SweepError:

@@ -15,6 +15,7 @@ from sweep.study import choices, document
 from sweep.study.claims import Claim
 from sweep.study.document import StudySource, keyed, listed, spelled
 from sweep.study.grid import DIMENSIONS, ROLES, Grid
+from sweep.study.idle_claims import idleness
 from sweep.study.plan import Entry, Plan
 
 MAX_MATCHUPS = 10**6
@@ -55,8 +56,9 @@ def plan(
     _check_size(sum(wanted.values()), "games", MAX_GAMES)
     _check_everyone_plays(grids, wanted, skipped)
     entries = [Entry(matchup, n, catalog.revisions(matchup)) for matchup, n in wanted.items()]
+    idle = [f"the claim {c.name!r} {why}" for c in claims if (why := idleness(c, wanted))]
     data["defaults"] = _defaults(catalog, grids)
-    return Plan(name, data, catalog, entries, Counter(skipped.values()), claims)
+    return Plan(name, data, catalog, entries, Counter(skipped.values()), claims, idle)
 
 
 def prepare(
@@ -155,7 +157,7 @@ def _claim_table(table: Any, catalog: Catalog, grids: list[Grid]) -> dict[str, A
             for name in sorted(expr.parse(text).names - variables) if isinstance(text, str) else []:
                 raise InputError(f"in {text!r}: {unknown('variable', name, variables)}")
     except InputError as error:
-        raise InputError(f"claim {claim.get('name', '')!r}: {error}") from None
+        raise InputError(f"{_called(claim)}: {error}") from None
     return claim
 
 
@@ -165,4 +167,8 @@ def _claim(table: dict[str, Any]) -> Claim:
     except ValidationError as error:
         first = error.errors()[0]
         cause = ": ".join([*map(str, first["loc"][:1]), first["msg"].removeprefix("Value error, ")])
-        raise InputError(f"claim {table.get('name', '')!r}: {cause}") from None
+        raise InputError(f"{_called(table)}: {cause}") from None
+
+
+def _called(claim: dict[str, Any]) -> str:
+    return f"claim {claim['name']!r}" if "name" in claim else "a claim"

@@ -31,3 +31,5 @@ class Plan:
     skipped: Counter[str]
     """How many matchups were left out, by reason."""
     claims: list[Claim]
+    warnings: list[str]
+    """About claims that these games cannot settle."""

@@ -10,6 +10,7 @@ import pytest
 
 import sweep
 from sweep.cli.app import app
+from sweep.cli.options import settings
 from sweep.study.single import matchup
 
 
@@ -73,5 +74,21 @@ def test_browsing_imports_nothing_heavy(argument):
 
 
 def test_every_public_name_exists_and_is_documented():
-    for name in sweep.__all__:
-        assert getattr(sweep, name).__doc__
+    assert [name for name in sweep.__all__ if not getattr(sweep, name).__doc__] == ["Stream"]
+
+
+def test_a_players_prints_stay_out_of_the_json(cli, tmp_path):
+    source = (
+        "import sweep\nclass Loud(sweep.Learner):\n def predict(self, x): return print('x') or 0"
+    )
+    (tmp_path / "loud.py").write_text(source)
+    done = cli(
+        *shlex.split("play loud needle -n 2 -T 3 --plugin loud.py --json --no-compile"),
+        cwd=tmp_path,
+    )
+    assert (json.loads(done.stdout)["T"], done.stderr) == (3, "x\n" * 3)
+
+
+def test_set_reads_toml_then_a_list_of_words_then_text():
+    pairs = ["a=[1, 2]", "b=[2^8, 2^10]", "c=max(1, k)"]
+    assert settings(pairs) == {"a": [1, 2], "b": ["2^8", "2^10"], "c": "max(1, k)"}

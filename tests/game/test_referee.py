@@ -106,10 +106,10 @@ def test_on_a_class_the_class_counts(chunk, words):
         play(Script(chunk, support=[0, 1]), Recipe(ExpAT), k=1, cls=Singletons(5))
 
 
-@pytest.mark.parametrize("prediction", [2, -1, 0.5])
+@pytest.mark.parametrize("prediction", [2, -1, 0.5, None])
 def test_a_prediction_must_be_a_label(prediction):
     spy = Recipe(Spy, {"predictions": [prediction], "seen": []})
-    with pytest.raises(GameError, match=r"the learner Spy .* not a label"):
+    with pytest.raises(GameError, match=r"the learner Spy returned .*from predict"):
         play(Script(Chunk.solo([0], 0, 4)), spy)
 
 

@@ -120,7 +120,7 @@ def test_a_file_as_windows_saves_it(tmp_path):
         (study(where="T"), "not a condition"),
         (study(algorithm=["expat", "halving"], k=1), "halving is left with no game: .*k = 0"),
         (study(adversary="blocks", n="2^40"), "memory"),
-        (study(T={"from": 1, "to": 10**12}), r"limit of 10\^6"),
+        (study(T={"from": 1, "to": 10**12, "step": 1}), r"limit of 10\^6"),
         (study(T=range(1, 10**4), n=range(1, 10**4), k=range(10**4)), "past the limit"),
         (study(algorithm="coin", replicates=10**12), "past the limit"),
         (study({"name": "c", "algorithm": "expatt", "bound": True}), "claim 'c'.*'expat'"),
@@ -137,5 +137,21 @@ def test_bad_studies_are_refused(given, words):
 def test_built_in_studies_are_valid(name):
     found = plan(name)
     assert found.entries
+    assert not found.warnings
     assert found.document["description"]
     assert found.claims or name == "few-experts"
+
+
+@pytest.mark.parametrize(
+    ("claim", "words"),
+    [
+        ({"algorithm": "greedy"}, "plays no game"),
+        ({"adversary": "phases"}, "selects no game"),
+        ({"where": "T > 200"}, "selects no game"),
+        ({"along": "n"}, "has one value"),
+    ],
+)
+def test_a_claim_that_cannot_be_settled_gets_a_warning(claim, words):
+    sound = {"name": "c", "algorithm": "expat", "along": "T", "exponent": 0.5}
+    assert plan(study(sound, T=[100, 200])).warnings == []
+    assert words in plan(study(sound | claim, T=[100, 200])).warnings[0]

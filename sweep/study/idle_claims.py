@@ -1,0 +1,54 @@
+"""Spots a claim that its study's games cannot settle, before they are played.
+
+This warns and does not refuse, since narrowing a grid for a quick look is no mistake.
+"""
+
+from collections.abc import Iterable
+
+from sweep import expr
+from sweep.game.matchup import Choice, Matchup
+from sweep.game.parameters import AXES
+from sweep.study.claims import Claim, Selector
+from sweep.study.document import listed
+
+
+def idleness(claim: Claim, matchups: Iterable[Matchup]) -> str | None:
+    """Why the claim will be inconclusive whatever is measured; None if no cause is plain."""
+    games = list(matchups)
+    formulas = [claim.along, claim.where, claim.law, claim.bound, claim.at_least]
+    bare = all(expr.parse(text).names <= set(AXES) for text in formulas if isinstance(text, str))
+    if claim.over and not any(_is(m.algorithm, claim.over, bare) for m in games):
+        return f"compares with {_name(claim.over)}, which plays no game with those parameters"
+    games = [m for m in games if _is(m.algorithm, claim.algorithm, bare)]
+    if not games:
+        return f"is about {_name(claim.algorithm)}, which plays no game with those parameters"
+    if claim.adversary:
+        games = [m for m in games if any(_is(m.adversary, a) for a in listed(claim.adversary))]
+    if claim.hypothesis_class:
+        games = [m for m in games if _is(m.hypothesis_class, claim.hypothesis_class)]
+    cells = {(m.n, m.T, m.k) for m in games}
+    if claim.where and (test := expr.parse(claim.where)).names <= set(AXES):
+        cells = {cell for cell in cells if _may_hold(test, cell)}
+    if not cells:
+        return "selects no game"
+    if claim.along in AXES and len({cell[AXES.index(claim.along)] for cell in cells}) == 1:
+        return f"runs along {claim.along}, which has one value in its games"
+    return None
+
+
+def _name(selector: Selector) -> str:
+    return selector if isinstance(selector, str) else str(selector["name"])
+
+
+def _is(choice: Choice, selector: Selector, bare: bool = False) -> bool:
+    """With `bare`, a name alone means default parameters; a claim may instead vary them."""
+    return choice.name == _name(selector) and not (
+        bare and isinstance(selector, str) and choice.params != "{}"
+    )
+
+
+def _may_hold(test: expr.Expression, cell: tuple[int, int, int]) -> bool:
+    try:
+        return test.holds(dict(zip(AXES, cell, strict=True)))
+    except expr.UndefinedValue:
+        return True
