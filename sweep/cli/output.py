@@ -26,10 +26,9 @@ def _finite(value: Any) -> Any:
 
 def print_json(value: Any) -> None:
     """Print strict JSON, in which a number that is not finite is null."""
-    print(
-        json.dumps(_finite(value), indent=2, default=str),
-        file=_reserved.pop() if _reserved else None,
-    )
+    if _reserved:
+        sys.stdout = _reserved.pop()
+    print(json.dumps(_finite(value), indent=2, default=str))
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
