@@ -10,9 +10,10 @@ from scipy.special import ndtri, stdtr, stdtrit
 
 from sweep.analysis import wording
 from sweep.analysis.envelope import selected
-from sweep.analysis.results import Results
-from sweep.analysis.selection import Selection
+from sweep.analysis.results import OWN_BOUNDS_LIMIT, Results
+from sweep.analysis.selection import Selection, unplayed
 from sweep.analysis.variables import numbers
+from sweep.errors import InputError
 from sweep.study.claims import Verdict
 
 Side = Literal["upper", "lower"]
@@ -44,7 +45,13 @@ def check_bound(
 ) -> BoundCheck:
     matchups, warnings = selected(results, selection)
     if formula is None:
-        limit, sd, excess = pl.col(side), pl.col(f"{side}_sd"), pl.col("upper_excess")
+        if selection.metric not in OWN_BOUNDS_LIMIT:
+            raise InputError(
+                f"the players' own bounds are about mistakes or regret, not {selection.metric}; "
+                "state the bound as an expression"
+            )
+        limit, sd, excess = pl.col(side), pl.col(f"{side}_sd"), pl.col(f"{side}_most")
+        matchups = matchups.with_columns(games=f"{side}_games", mean=limit + pl.col(f"{side}_gap"))
         name = "the learner's own bound" if side == "upper" else "the adversary's own bound"
     else:
         values = pl.Series(numbers(matchups, formula, results.defaults)).fill_nan(None)
@@ -74,6 +81,9 @@ def check_bound(
         best_first = checks.sort("cell", "broken", "excess")
         checks = best_first.unique("cell", keep="first", maintain_order=True)
     verdict, summary = _verdict(checks, side, name, selection.quantity)
+    if verdict == "supported" and (absent := unplayed(results, selection)).height:
+        games = wording.count(int(absent["games"].sum()), "planned game")
+        verdict, summary = "inconclusive", f"missing {games}; in the rest, {summary}"
     return BoundCheck(side, formula, selection.quantity, checks, verdict, summary, warnings)
 
 

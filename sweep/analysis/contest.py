@@ -12,7 +12,16 @@ from sweep import expr
 from sweep.analysis import wording
 from sweep.analysis.envelope import Envelope
 from sweep.analysis.exponents import LEAST_RANGE, cautions
-from sweep.analysis.laws import Law, Mask, constants, fit_law, over_predicted, rms, term_values
+from sweep.analysis.laws import (
+    IDLE,
+    Law,
+    Mask,
+    constants,
+    fit_law,
+    over_predicted,
+    rms,
+    term_values,
+)
 from sweep.analysis.lines import MIN_POINTS
 from sweep.analysis.results import AXES
 from sweep.analysis.variables import Floats, variables
@@ -85,7 +94,7 @@ def contest(series: Envelope, texts: Sequence[str], factor: float = FACTOR) -> C
     found = Contest(cells, warnings, None, laws, axes, held)
     for law in laws:
         if not law.flaw and all(found.beats(law, rival) for rival in laws if rival is not law):
-            return replace(found, winner=law)
+            return replace(found, winner=law, warnings=warnings + _untested(law, axes))
     sound = sorted((law for law in laws if not law.flaw), key=lambda law: law.error)
     if not sound:
         flaws = wording.some(f"for {law.text}, {law.flaw}" for law in laws)
@@ -99,6 +108,15 @@ def contest(series: Envelope, texts: Sequence[str], factor: float = FACTOR) -> C
     else:
         reason += "their fits also agree far beyond it"
     return replace(found, reason=reason, deciding=deciding)
+
+
+def _untested(law: Law, axes: dict[str, Floats]) -> list[str]:
+    """The parts of a winning law that its win says nothing about."""
+    fixed = sorted(expr.parse(law.text).names - axes.keys())
+    return [f"{name} does not vary, so its part in {law.text} is untested" for name in fixed] + [
+        f"the term {term} supplies under {IDLE:.0%} of every prediction, so it is untested"
+        for term in law.idle
+    ]
 
 
 def moving_axes(cells: Envelope, names: Sequence[str]) -> dict[str, Floats]:

@@ -127,12 +127,16 @@ def selected(results: Results, selection: Selection) -> tuple[pl.DataFrame, list
     def opponent(row: Row) -> str:
         return wording.player(row["adversary"], _without(row["adversary_params"], free))
 
-    key = [*LEARNER, *AXES, *(SETTING + name for name in sorted(free))]
+    place = [*AXES, *(SETTING + name for name in sorted(free))]
     frame = frame.with_columns(
-        series=_series(frame, free),
+        series=_series(frame, free, free),
         opponent=derive(frame, ("adversary", "adversary_params"), opponent, pl.String),
+        cell=pl.struct(*LEARNER, *place).rank("dense"),
     )
-    return frame.with_columns(cell=pl.struct(key).rank("dense")), warnings
+    if frame.n_unique(["series", *place]) < frame["cell"].n_unique():
+        # The variable is another's parameter of the same name, so the learner's stay apart.
+        frame = frame.with_columns(series=_series(frame, frozenset(), free))
+    return frame, warnings
 
 
 def leaders(matchups: pl.DataFrame) -> pl.DataFrame:
@@ -167,10 +171,10 @@ def _without(text: str, free: frozenset[str]) -> dict[str, object]:
     return {name: value for name, value in params(text).items() if name not in free}
 
 
-def _series(frame: pl.DataFrame, free: frozenset[str]) -> pl.Series:
+def _series(frame: pl.DataFrame, free: frozenset[str], free_in_class: frozenset[str]) -> pl.Series:
     """Names that differ wherever rows must not be pooled, and that say no more than that."""
     classes = {
-        (name, text): wording.player(name, _without(text, free))
+        (name, text): wording.player(name, _without(text, free_in_class))
         for name, text in frame.select("class", "class_params").unique().iter_rows()
     }
     several_classes = len(set(classes.values())) > 1

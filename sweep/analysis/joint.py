@@ -39,14 +39,17 @@ def _fit(cells: Envelope, axes: Sequence[str]) -> dict[str, Any]:
     warnings = cautions(cells)
     if not (usable := (x > 0).all(axis=1) & np.isfinite(logs.y)).all():
         left_out = wording.count(int((~usable).sum()), "cell")
-        warnings.append(f"left out {left_out} where an axis or the mean is zero, as at k = 0")
+        zeros = [axis for axis, values in zip(axes, x.T, strict=True) if not (values > 0).all()]
+        zeros += ["the mean"] * (not np.isfinite(logs.y).all())
+        warnings.append(f"left out {left_out} where {' or '.join(zeros)} is not positive")
     u, logs = np.log(x[usable]), logs.take(usable)
     result = {axis: dict.fromkeys(("exponent", "low", "high")) for axis in axes}
     summary = {"exponents": result, "points": len(u), "warnings": warnings}
     moving = [i for i in range(len(axes)) if len(u) and np.ptp(u[:, i]) > 0]
     for i, axis in enumerate(axes):
         if i not in moving:
-            warnings.append(f"{axis} does not vary, so it has no exponent")
+            where = " in the cells that are left" if len(np.unique(x[:, i])) > 1 else ""
+            warnings.append(f"{axis} does not vary{where}, so it has no exponent")
         elif np.ptp(u[:, i]) < np.log(SHORT_RANGE) - 1e-9:
             warnings.append(f"the range of {axis} is too short to trust")
     if not moving or len(u) < len(moving) + 2:

@@ -50,6 +50,12 @@ class Law:
     def range(self) -> str:
         return f"{self.ratio.min():.3g} to {self.ratio.max():.3g}"
 
+    @property
+    def idle(self) -> list[str]:
+        """The terms that the fit does without."""
+        pairs = zip(expr.parse(self.text).terms(), _idle(self.terms, self.constants), strict=True)
+        return [term.text for term, idle in pairs if idle]
+
     def predict(self, variables: dict[str, Any]) -> float:
         terms = [float(term(variables)) for term in expr.parse(self.text).terms()]
         return float(self.constants @ terms)
@@ -111,9 +117,13 @@ def fit_law(text: str, cells: Envelope, held: Mask, axes: dict[str, Floats], fac
     return Law(text, terms, found, ratio, forecast, flaw)
 
 
+def _idle(terms: Floats, found: Floats) -> Mask:
+    return np.asarray((terms * found < IDLE * (terms @ found)[:, None]).all(axis=0))
+
+
 def _idle_term(text: str, terms: Floats, found: Floats, factor: float) -> str | None:
     """Without this, T + sqrt(T) would fit sqrt(T) by giving T the constant 0."""
-    idle = (terms * found < IDLE * (terms @ found)[:, None]).all(axis=0)
+    idle = _idle(terms, found)
     for i in np.flatnonzero(idle):
         if np.ptp(terms[:, i]) > 0 and (terms[:, i] > factor * terms[:, ~idle].sum(axis=1)).any():
             return f"the data show no sign of its term {expr.parse(text).terms()[i].text}"

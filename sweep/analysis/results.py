@@ -15,6 +15,9 @@ PARAMS = ("table_params", "algorithm_params", "adversary_params", "class_params"
 LEARNER = ("algorithm", "algorithm_params", "table_params", "class", "class_params", "feedback")
 MATCHUP = (*LEARNER, "adversary", "adversary_params", *AXES)
 
+OWN_BOUNDS_LIMIT = ("mistakes", "regret")
+"""The metrics that the players' own bounds are about."""
+
 Defaults = Mapping[str, Mapping[str, Mapping[str, Any]]]
 """By role, player and parameter: the values that rows leave out."""
 
@@ -59,13 +62,17 @@ class Results:
 def _reduce(rows: pl.LazyFrame, metric: str) -> pl.DataFrame:
     # The stored bounds limit mistakes, so a bound on regret has the best hypothesis's taken off.
     offset = pl.col("best_mistakes") if metric == "regret" else pl.lit(0)
-    value, upper, lower = pl.col("_value"), pl.col("_upper"), pl.col("_lower")
+    value = pl.col("_value")
+    # A player may declare a bound for some games only, and those alone are held to it.
+    own = {}
+    for side in ("upper", "lower"):
+        declared = pl.col(f"{side}_bound")
+        bound = pl.when(declared.is_finite()).then(declared - offset)
+        gap = value - bound
+        own |= {side: bound.mean(), f"{side}_games": gap.count().cast(pl.Int64)}
+        own |= {f"{side}_gap": gap.mean(), f"{side}_sd": gap.std(), f"{side}_most": gap.max()}
     return (
-        rows.with_columns(
-            _value=pl.col(metric).cast(pl.Float64),
-            _upper=pl.col("upper_bound") - offset,
-            _lower=pl.col("lower_bound") - offset,
-        )
+        rows.with_columns(_value=pl.col(metric).cast(pl.Float64))
         .group_by(MATCHUP)
         .agg(
             pl.col(DIMENSIONS).max(),
@@ -76,11 +83,7 @@ def _reduce(rows: pl.LazyFrame, metric: str) -> pl.DataFrame:
             mean=value.mean(),
             sd=value.std(),
             most=value.max(),
-            upper=upper.mean(),
-            upper_sd=(value - upper).std(),
-            upper_excess=(value - upper).max(),
-            lower=lower.mean(),
-            lower_sd=(value - lower).std(),
+            **own,
         )
         .sort(MATCHUP)
         .collect(engine="streaming")

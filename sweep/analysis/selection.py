@@ -65,16 +65,19 @@ def select(results: Results, selection: Selection) -> tuple[pl.DataFrame, list[s
     return chosen, warnings + _missing(results, selection)
 
 
-def _missing(results: Results, selection: Selection) -> list[str]:
+def unplayed(results: Results, selection: Selection) -> pl.DataFrame:
+    """The selected matchups that lack planned games, and in `games` how many."""
     if results.missing.is_empty():
-        return []
+        return results.missing
     if selection.where and expr.parse(selection.where).names & set(DIMENSIONS):
-        selection = replace(
-            selection, where=None
-        )  # dimensions are known only once a game is played
+        # Dimensions are known only once a game is played.
+        selection = replace(selection, where=None)
     planned = completed(results.missing.lazy()).collect()
-    absent, _ = _filter(planned, selection, results.defaults, explain=False)
-    if absent.is_empty():
+    return _filter(planned, selection, results.defaults, explain=False)[0]
+
+
+def _missing(results: Results, selection: Selection) -> list[str]:
+    if (absent := unplayed(results, selection)).is_empty():
         return []
     example = f"{absent['adversary'][0]} at {wording.cell(absent.row(0, named=True))}"
     games = wording.count(int(absent["games"].sum()), "planned game")

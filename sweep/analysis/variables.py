@@ -44,9 +44,15 @@ def settings(row: Row, role: str, defaults: Defaults) -> dict[str, Any]:
 
 
 def parameters(row: Row, defaults: Defaults) -> dict[str, Any]:
-    """All of a row's parameters. As in a grid's filter, the class's hide the players'."""
-    roles = [column.removesuffix("_params") for column in PARAMS]
-    return {key: value for role in roles for key, value in settings(row, role, defaults).items()}
+    """All of a row's parameters, as a grid's filter sees them.
+
+    A class's value hides an adversary's, which hides a learner's. A default hides nothing.
+    """
+    found: dict[str, Any] = {}
+    for column in PARAMS:
+        found = settings(row, column.removesuffix("_params"), defaults) | found
+        found |= params(row[column])
+    return found
 
 
 def resolved(value: Any, axes: Row) -> Any:

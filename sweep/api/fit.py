@@ -14,14 +14,11 @@ from sweep.analysis.envelope import envelope as worst_case
 from sweep.analysis.exponents import exponents
 from sweep.analysis.joint import joint_exponents
 from sweep.analysis.law_search import search
-from sweep.analysis.selection import Selection
+from sweep.analysis.selection import Selection, Selector
 from sweep.analysis.verdicts import judge
-from sweep.api.source import Source, fetch, from_store, is_folder
+from sweep.api.source import Source, fetch, from_store, is_folder, stored_claims
 from sweep.errors import InputError
-from sweep.store import reading
-from sweep.study.claims import MAX_RIVALS, Claim
-
-Selector = str | Mapping[str, Any]
+from sweep.study.claims import MAX_RIVALS
 
 
 def envelope(
@@ -44,7 +41,7 @@ def envelope(
     with the 95% interval `low` to `high`, and the `adversaries` that were tried. Rows with the same
     `series` have the same learner, parameters, class and feedback.
     """
-    chosen = Selection(algorithm, _listed(adversary), hypothesis_class, feedback, where, metric)
+    chosen = Selection(*_players(algorithm, adversary), hypothesis_class, feedback, where, metric)
     return _envelope(source, chosen).table()
 
 
@@ -80,7 +77,7 @@ def fit(
         raise InputError(f"{len(texts)} laws are past the limit of {MAX_RIVALS + 1}")
     if not factor > 1:
         raise InputError(f"the factor must be greater than 1, and is {factor}")
-    rows = (algorithm, _listed(adversary), hypothesis_class, feedback, where, metric, divide_by)
+    rows = (*_players(algorithm, adversary), hypothesis_class, feedback, where, metric, divide_by)
     chosen = Selection(*rows, formulas=(*axes, *texts))
     if chosen == Selection() and isinstance(source, str | os.PathLike) and is_folder(source):
         results = from_store(source)
@@ -102,13 +99,26 @@ def fit(
     return _gathered(proposals, cells.warnings)
 
 
-def stored_claims(directory: str | os.PathLike[str]) -> list[Claim]:
-    study = reading.last_launch(os.path.expanduser(directory)).study
-    return [Claim.model_validate(table) for table in study.get("claim", [])]
-
-
 def _listed(value: Any) -> list[Any] | None:
-    return None if value is None else [value] if isinstance(value, str | Mapping) else list(value)
+    if isinstance(value, str | Mapping | type):
+        return [value]
+    return None if value is None else list(value)
+
+
+def _players(algorithm: Any, adversary: Any) -> tuple[Selector | None, list[Selector] | None]:
+    adversaries = _listed(adversary)
+    return _named(algorithm), adversaries and [_named(one) for one in adversaries]
+
+
+def _named(player: Any) -> Any:
+    """A player given as a Python class goes by the name that a launch stores."""
+    if isinstance(player, Mapping):
+        return {**player, "name": _named(player.get("name", ""))}
+    if not isinstance(player, type):
+        return player
+    from sweep.game.catalog import Catalog
+
+    return Catalog().add_class(player)
 
 
 def _envelope(source: Source, chosen: Selection) -> Envelope:

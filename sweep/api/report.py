@@ -8,8 +8,7 @@ from typing import Any
 
 from sweep.analysis.overview import overview
 from sweep.analysis.verdicts import judge
-from sweep.api.fit import stored_claims
-from sweep.api.source import from_store
+from sweep.api.source import from_store, stored_claims
 from sweep.reports import page, plates
 from sweep.store import layout, reading
 

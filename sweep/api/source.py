@@ -5,23 +5,27 @@ import json
 import os
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from sweep import tables
+from sweep.analysis import wording
 from sweep.analysis.results import AXES, DIMENSIONS, MATCHUP, Results
-from sweep.errors import InputError
+from sweep.errors import InputError, SweepError
 from sweep.store import manifest, reading
 from sweep.store.schema import ROW
+from sweep.study.claims import Claim
 
 Source = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame
 
 MAX_SETTINGS = 64
 """A column with more distinct values than this is taken for a measurement, unless it is named."""
 _NAMES = ("algorithm", "adversary", "class", "feedback")
-_COUNTER = re.compile(r"seed|^rep|run|trial|fold|iter|index|^id$|_id$", re.IGNORECASE)
+_COUNTER = re.compile(r".*seed.*|(rep(eat|etition|lica.*)?|run|trial|fold|iter(ation)?|index|id)s?")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
 
 def is_folder(source: Source) -> bool:
@@ -32,11 +36,22 @@ def from_store(directory: str | os.PathLike[str], metric: str = "mistakes") -> R
     root = Path(directory).expanduser()
     launch = reading.last_launch(root)
     results = Results(reading.scan(root), defaults=launch.study.get("defaults", {}))
+    try:
+        matchups = results.matchups(metric)
+    except pl.exceptions.PolarsError as error:
+        raise SweepError(f"cannot read {root}: {error}; `sweep status` names damage") from None
+    stored = int((matchups["games"] + matchups["blank"]).sum())
     # Listing the missing games is a second pass over every file, which a count usually spares.
-    matchups, planned = results.matchups(metric), manifest.planned(root, launch)
-    if (matchups["games"] + matchups["blank"]).sum() != planned["replicates"].sum():
+    if lacking := int(manifest.planned(root, launch)["replicates"].sum()) - stored:
         results.missing = reading.missing(root)
+        if results.missing["games"].sum() > lacking:  # merged stores, until the next launch
+            return replace(results, rows=results.rows.unique("game_id"))
     return results
+
+
+def stored_claims(directory: str | os.PathLike[str]) -> list[Claim]:
+    study = reading.last_launch(Path(directory).expanduser()).study
+    return [Claim.model_validate(table) for table in study.get("claim", [])]
 
 
 def fetch(source: Source, metric: str, variables: Collection[str]) -> Results:
@@ -71,7 +86,7 @@ def _from_table(file: tables.File, metric: str, variables: Collection[str]) -> R
         described = pl.struct(*dimensions, *({"class_params"} & set(columns)))
         rows = rows.with_columns(class_params=described.struct.json_encode())
     named = {table.column(v): v for v in sorted(variables) if v not in columns and table.find(v)}
-    others = [c for c in table.others(*ROW.names, metric, *named) if not _COUNTER.search(c)]
+    others = [c for c in table.others(*ROW.names, metric, *named) if not _is_counter(c)]
     found = [c for c in others if _is_setting(table, c, rows.select(cell))]
     if settings := {**{column: column for column in found}, **named}:
         values = pl.DataFrame({name: _values(table, column) for column, name in settings.items()})
@@ -79,6 +94,12 @@ def _from_table(file: tables.File, metric: str, variables: Collection[str]) -> R
     notes += [
         f"the column {c!r} is read as a parameter, so its values are not pooled" for c in found
     ]
+    described = rows.select(name for name in MATCHUP if name in rows.columns)
+    if pooled := [repr(c) for c in others if c not in found and _differs(table, c, described)]:
+        notes.append(
+            f"rows of one cell are pooled though they differ in {wording.some(pooled)}; "
+            "name a parameter in `where` to keep its values apart"
+        )
     return Results(rows.lazy(), notes=notes)
 
 
@@ -124,6 +145,18 @@ def _values(table: tables.Table, column: str) -> pl.Series:
     numbers = pl.Series(table.numbers(column, blank=True)).fill_nan(None)
     whole = ((numbers == numbers.round()) & (numbers.abs() < 2**62)).all()
     return numbers.cast(pl.Int64) if whole else numbers
+
+
+def _is_counter(column: str) -> bool:
+    """Whole words only, or "criterion" and "prune" would be pooled as iterations and runs."""
+    return any(_COUNTER.fullmatch(word.lower()) for word in _WORD.findall(column))
+
+
+def _differs(table: tables.Table, column: str, cells: pl.DataFrame) -> bool:
+    try:
+        return _varies(cells.with_columns(_=table.text(column, blank=True)), "_", cells.columns)
+    except InputError:  # lists and the like
+        return False
 
 
 def _is_setting(table: tables.Table, column: str, cells: pl.DataFrame) -> bool:

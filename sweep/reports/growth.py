@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from sweep.analysis import wording
 from sweep.analysis.exponents import Exponent
-from sweep.analysis.results import AXES
+from sweep.analysis.results import AXES, OWN_BOUNDS_LIMIT
 from sweep.analysis.separation import Separation
 from sweep.analysis.variables import Floats
 from sweep.reports import captions
@@ -134,7 +134,7 @@ def _labels(fits: Sequence[Exponent]) -> tuple[str, list[str]]:
 
 def _proven(fits: Sequence[Exponent], sides: Sequence[str]) -> list[str]:
     """The sides on which some line has a proven bound that is about its metric."""
-    if fits[0].line.cells.selection.metric not in ("mistakes", "regret"):
+    if fits[0].line.cells.selection.metric not in OWN_BOUNDS_LIMIT:
         return []
     return [side for side in sides if any((fit.line.cells[side] > 0).any() for fit in fits)]
 

@@ -86,3 +86,35 @@ def test_dimensions_are_variables_and_an_unknown_one_is_mentioned():
     found = judged(rows, bound="bldim", at_least="bldim")
     assert found.verdict == "supported"
     assert mentions(found, "6 matchups where bldim has no value")
+
+
+def test_own_bounds_say_nothing_about_other_metrics():
+    rows = table(lambda *_: 100, tastes=500, false_negatives=0, upper_bound=200.0, lower_bound=50.0)
+    for claim in (
+        {"metric": "tastes", "bound": True},
+        {"metric": "false_negatives", "at_least": True},
+    ):
+        found = judged(rows, **claim)
+        assert (found.verdict, "are about mistakes" in found.summary) == ("inconclusive", True)
+    assert verdict(rows, metric="tastes", bound=200) == "contradicted"
+
+
+def test_a_mean_is_over_the_games_that_have_a_bound():
+    bounded = table(lambda *_: 5, games=8, noise=0.1, upper_bound=10.0)
+    assert verdict(stack(bounded, table(half, games=8, noise=0.1)), bound=True) == "supported"
+    unbounded = table(lambda *_: 1, games=80, noise=0.1)
+    found = judged(stack(bounded.with_columns(upper_bound=2.0), unbounded), bound=True)
+    assert found.verdict == "contradicted"
+
+
+def test_missing_games_keep_a_bound_from_being_supported():
+    missing = table(half, T=[64]).drop("mistakes").with_columns(games=1)
+    assert verdict(table(half), missing=missing, bound="T") == "inconclusive"
+    assert verdict(table(half), missing=missing, bound="T", where="T > 64") == "supported"
+    assert verdict(table(half), missing=missing, bound="T / 4") == "contradicted"
+
+
+@pytest.mark.parametrize("deterministic", [False, True])
+def test_an_infinite_bound_is_no_bound(deterministic):
+    rows = table(half, upper_bound=np.inf, deterministic=deterministic)
+    assert verdict(rows, bound=True) == "inconclusive"

@@ -184,3 +184,45 @@ def test_missing_games_are_mentioned_where_they_matter():
 def test_bad_requests(options, message):
     with pytest.raises(InputError, match=message):
         sweep.fit(table(root), **options)
+
+
+def test_an_adversarys_default_does_not_hide_a_learners_parameter():
+    parts = (table(lambda *_, p=p: p, algorithm_params=json.dumps({"p": p})) for p in (1, 4, 16))
+    defaults = {"adversary": {"x": {"p": 7}}}
+    assert verdict(stack(*parts), defaults=defaults, along="p", exponent=1) == "supported"
+
+
+def test_a_learners_parameter_named_like_the_classs_still_splits_series():
+    rows = stack(
+        *(
+            over_classes(lambda d, T, p=p: d**p, "d", [1, 4, 16], algorithm_params=f'{{"d":{p}}}')
+            for p in (1, 2)
+        )
+    )
+    found = sweep.fit(rows, along="d", where="T == 4096")["series"]
+    assert {one["series"].split()[0]: round(one["exponent"]) for one in found} == {
+        "a(d=1)": 1,
+        "a(d=2)": 2,
+    }
+
+
+def test_a_player_may_be_selected_by_its_python_class():
+    class MyLearner(sweep.Learner):
+        pass
+
+    rows = stack(table(root, algorithm="my_learner"), table(linear))
+    for algorithm in (MyLearner, {"name": MyLearner}):
+        assert sweep.fit(rows, algorithm=algorithm, along="T")["exponent"] == pytest.approx(0.5)
+
+
+def test_the_untested_parts_of_a_winning_law_are_named():
+    found = judged(table(root, k=[0, 1]), law="k + sqrt(T * log(n))")
+    assert found.verdict == "supported"
+    assert mentions(found, "the term k supplies under 5%")
+    assert mentions(found, "n does not vary")
+
+
+def test_a_joint_fit_names_the_axis_that_is_zero():
+    found = sweep.fit(table(root), along=["T", "k"])
+    assert mentions(found, "6 cells where k is not positive")
+    assert mentions(found, "T does not vary in the cells that are left")

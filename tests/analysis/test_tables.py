@@ -75,6 +75,22 @@ def test_a_swept_column_is_a_parameter_and_seeds_and_measurements_are_not():
     assert sweep.fit(rows, along="T", where="eta == 0.75")["exponent"] == pytest.approx(0.75)
 
 
+@pytest.mark.parametrize(
+    ("column", "series"),
+    [("criterion", 2), ("prune", 2), ("representation", 2)]
+    + [(counter, 1) for counter in ("Run", "rep_no", "Repetition", "randomSeed", "trialId")],
+)
+def test_only_whole_words_make_a_column_a_counter(column, series):
+    rows = stack(*(table(root, **{column: value}) for value in (1, 2)))
+    assert len(sweep.fit(rows, along="T")["series"]) == series
+
+
+def test_a_column_that_is_pooled_is_named():
+    rows = stack(table(root, eta=0.1), table(root, T=[4096], eta=0.5))
+    assert mentions(sweep.fit(rows, along="T"), "pooled though they differ in 'eta'")
+    assert not mentions(sweep.fit(rows, along="T", where="eta > 0"), "pooled though")
+
+
 def test_rows_that_differ_in_a_dimension_are_not_pooled():
     rows = stack(*(table(lambda n, T, k, d=d: math.sqrt(d * T), ldim=d) for d in (1, 4, 16)))
     assert len(sweep.fit(rows, along="T")["series"]) == 3
