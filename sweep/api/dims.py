@@ -86,6 +86,11 @@ def _resolve(
     k: int,
     overrides: Mapping[str, Any],
 ) -> tuple[Choice, HypothesisClass]:
+    if not isinstance(spec, str | os.PathLike | Mapping):
+        raise InputError(
+            f"a class is a name, a path or a dict, not a {type(spec).__name__}; "
+            "save a matrix as CSV or Parquet, and give its path"
+        )
     catalog = Catalog()
     given = dict(spec) if isinstance(spec, Mapping) else {"name": os.fspath(spec)}
     name = given.get("name")
@@ -120,6 +125,11 @@ def _judge(cls: HypothesisClass, bounds: Mapping[str, Bounds], k: int) -> dict[s
     verdict = "easy" if width == 1 else "hard" if width < math.inf else "unlearnable"
     if cls.effective_width:
         notes.append(f"As n grows without limit, the family is {verdict}: {_RATES[verdict]}.")
+    elif not isinstance(cls, TableClass):
+        notes.append(
+            f"The verdict is about the one class at n = {cls.n}, not its family. A family whose "
+            "D_1 grows with n is hard or unlearnable; compare the dimensions at several n."
+        )
     d1, d1_k = bounds["d1"].low, bounds["d1_k"].high
     notes.append(
         "Every finite class has effective width 1 and is easy, because D_1 <= |H| - 1. On this "
@@ -158,6 +168,7 @@ def _witnesses(
     if cls.labels > 2:
         trees["bldim"] = witness.bandit_tree(cls, bounds["bldim"].low, levels or 3)
     else:
-        edge = [cls.name_instance(x) for x in cls.chain(_CHAIN + 1)]
-        trees["d1"] = ", ".join(edge[:_CHAIN] + ["..."] * (len(edge) > _CHAIN))
+        edge = cls.proven_chain(bounds["d1"].low)
+        names = [cls.name_instance(x) for x in edge[:_CHAIN]]
+        trees["d1"] = ", ".join(names + ["..."] * (len(edge) > _CHAIN))
     return trees

@@ -226,6 +226,10 @@ class HypothesisClass(ABC):
         For each, some hypothesis says 1 on it and 0 on all before it; and one says 0 on all.
         """
 
+    def proven_chain(self, d1: int) -> Sequence[int]:
+        """A chain of a depth that `bounds(1)` has proven, which may be deeper than players get."""
+        return self.chain(d1)
+
     def star(self, size: int) -> Sequence[int]:
         """At most `size` instances, on each of which alone among them some hypothesis says 1.
 

@@ -136,11 +136,20 @@ class ExplicitClass(HypothesisClass):
         chain, search = self.greedy_chain(np.arange(self._size)), self._new_search()
         bounds = search.bounds(1, self._everything, _ROW_BUDGET, len(chain))
         if bounds.low > len(chain):
-            chain, rows = [], self._everything
-            for depth in range(bounds.low, 0, -1):
-                chain.append(search.root(1, rows, depth, BUDGET)[0])
-                rows &= self.parts[chain[-1]][0]
+            chain = self._left_edge(search, bounds.low)
         return chain, bounds
+
+    def _left_edge(self, search: Search, d1: int) -> list[int]:
+        """Of a width-1 tree whose depth `search` has proven."""
+        chain, rows = [], self._everything
+        for depth in range(d1, 0, -1):
+            chain.append(search.root(1, rows, depth, BUDGET)[0])
+            rows &= self.parts[chain[-1]][0]
+        return chain
+
+    def proven_chain(self, d1: int) -> Sequence[int]:
+        chain = self.chain(d1)
+        return chain if len(chain) == d1 else self._left_edge(self.search, d1)
 
     def chain(self, depth: int) -> Sequence[int]:
         return self._deepest_chain[0][:depth] if self.labels == 2 else ()

@@ -6,6 +6,7 @@ import pytest
 
 import sweep
 from sweep.classes import explicit
+from sweep.classes.random import RandomClass
 from sweep.errors import InputError
 from tests.classes import brute
 
@@ -155,6 +156,27 @@ def test_past_the_budget_a_dimension_is_a_range(monkeypatch):
     assert found["d1"] is found["d1_k"] is None
     assert 7 < low < high <= 30
     assert found["bounds"]["d1_k"] == [2 * low + 1, 2 * high + 1]
+
+
+def test_the_width_1_witness_is_as_deep_as_d1_past_the_budget_of_a_row(monkeypatch):
+    monkeypatch.setattr(explicit, "_ROW_BUDGET", 0)
+    drawn = {"rows": 40, "p": 0.5, "seed": 3}
+    found, cls = sweep.dims({"name": "random", **drawn}, n=16), RandomClass(16, **drawn)
+    edge = [int(name[1:]) for name in found["witness"]["d1"].split(", ")]
+    assert len(cls.chain(16)) < len(edge) == found["d1"]
+    space = cls.whole()
+    for x in edge:
+        assert list(space.labels(x)) == [0, 1]
+        space = space.given(x, 0)
+
+
+def test_a_written_out_family_is_not_called_easy_as_a_whole():
+    assert "not its family" in " ".join(sweep.dims("glued", n=4)["notes"])
+
+
+def test_a_matrix_is_refused_with_the_way_to_give_it():
+    with pytest.raises(InputError, match="save a matrix as CSV"):
+        sweep.dims([[0, 1]])
 
 
 def test_the_command(cli, tmp_path):
