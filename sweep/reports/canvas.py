@@ -23,6 +23,7 @@ from numpy.typing import ArrayLike
 WIDTH = 3.3
 """Inches: one column of a two-column paper."""
 MAX_MARKS = 8
+MAX_POINTS = 2000
 GREY, PALE = "#555555", "#e6e6e6"
 COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 """Okabe and Ito's, with grey for their yellow, which is lost on white."""

@@ -6,8 +6,16 @@ import polars as pl
 from sweep.analysis import wording
 from sweep.analysis.envelope import Envelope
 from sweep.reports import captions
-from sweep.reports.canvas import GREY, MAX_MARKS, Drawing, Palette, canvas, log_axis, typeset
-from sweep.reports.collapse import MAX_POINTS
+from sweep.reports.canvas import (
+    GREY,
+    MAX_MARKS,
+    MAX_POINTS,
+    Drawing,
+    Palette,
+    canvas,
+    log_axis,
+    typeset,
+)
 
 
 def over_time(curves: pl.DataFrame, palette: Palette) -> Drawing | None:

@@ -13,7 +13,7 @@ from sweep.analysis.exponents import Exponent
 from sweep.analysis.overview import Overview
 from sweep.analysis.separation import Separation
 from sweep.analysis.verdicts import Judgement
-from sweep.reports import collapse, growth, maps, mistakes
+from sweep.reports import bounds, collapse, growth, maps, mistakes
 from sweep.reports.canvas import STYLE, Drawing, Palette, Plate
 
 MAX_PER_CLAIM = 2
@@ -76,7 +76,7 @@ def _for_claim(
     for found in [c for c in evidence if isinstance(c, Contest) and c.laws][:MAX_PER_CLAIM]:
         yield "collapse", collapse.collapse(found, claim.factor)
     if sides := [side for side in evidence if isinstance(side, BoundCheck) and side.checks.height]:
-        yield "bound", collapse.against_bounds(sides, adversaries)
+        yield "bound", bounds.against_bounds(sides, adversaries)
 
 
 def _for_study(

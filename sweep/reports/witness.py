@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import matplotlib
+import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
@@ -46,7 +46,7 @@ def draw(picture: Picture, path: Path) -> None:
             (f"bound: {tick(round(picture.bound, 1))}", level, {"color": GREY, "ls": ":"})
         )
 
-    with matplotlib.rc_context(STYLE):
+    with matplotlib.style.context(STYLE, after_reset=True):
         legend = [(name, style) for name, _, style in curves]
         figure, (labels, target, others, counts) = canvas([0.1, 0.1, 0.7, 1.4], legend, gap=0.08)
         ones, said = _rasters(picture, T)
