@@ -18,20 +18,28 @@ from sweep.study.load import plan
 GRID = {"algorithm": "exp4at", "adversary": "noisy", "n": 64, "T": "2^20", "k": 16}
 
 
-def _speed_up(folder: Path, seconds: float) -> list[tuple[str, str, str, str]]:
-    """On a study that takes a plain loop about `seconds`. Launches include Ray's start."""
+def _speed_up(folder: Path, seconds: float, turns: int = 2) -> list[tuple[str, str, str, str]]:
+    """On a study that takes a plain loop about `seconds`. Launches include Ray's start.
+
+    A shared core's speed drifts, so the sides take turns. The time outside games is free of drift.
+    """
     planned = plan({"grid": [GRID]})
     match = Match(planned.entries[0].matchup, planned.catalog)
     match.play(0)
-    games, began = 0, time.perf_counter()
-    while (loop := time.perf_counter() - began) < seconds:
-        match.play(games)
-        games += 1
-    study = {"replicates": games, "grid": [GRID]}
-    one, two = (timed_launch(study, folder / f"{w} workers", w)["wall"] for w in (1, 2))
-    work = f"A compute-bound study of {games:,} games"
-    ratio = f"{one / two:.2f} times: {two:.0f} s against {one:.0f} s"
-    overhead = f"{one / loop - 1:.1%}: {one:.0f} s against {loop:.0f} s"
+    loop = one = two = playing = 0.0
+    for turn in range(turns):
+        games, began = 0, time.perf_counter()
+        while time.perf_counter() - began < seconds:
+            match.play(games)
+            games += 1
+        loop += time.perf_counter() - began
+        study = {"replicates": games, "grid": [GRID]}
+        one += timed_launch(study, folder / f"one {turn}", 1)["wall"]
+        two += timed_launch(study, folder / f"two {turn}", 2)["wall"]
+        playing += sweep.scan(folder / f"one {turn}").select(pl.sum("seconds")).collect().item()
+    work = f"A compute-bound study of {seconds:.0f} s"
+    ratio = f"{one / two:.2f} times: {two / turns:.0f} s against {one / turns:.0f} s"
+    overhead = f"{one / loop - 1:.1%}; {(one - playing) / turns:.1f} s a launch is outside games"
     return [
         (f"{work} on 2 workers", "1 worker", "1.8 times", ratio),
         (f"{work} on 1 worker", "a plain loop", "overhead under 10%", overhead),
@@ -67,7 +75,7 @@ def _projection(folder: Path, games: int) -> list[tuple[str, str, str, str]]:
     ]
 
 
-def rows(seconds: float = 120, games: int = 10**5) -> list[tuple[str, str, str, str]]:
+def rows(seconds: float = 60, games: int = 10**5) -> list[tuple[str, str, str, str]]:
     with tempfile.TemporaryDirectory() as folder:
         return [*_speed_up(Path(folder), seconds), *_projection(Path(folder), games)]
 

@@ -17,7 +17,7 @@ _ENOUGH = math.log2(2 * MAX_EXPERTS)  # one expert with this exponent reaches an
 class CoverExpAT(Epochs):
     """Deterministic apple tasting on a class: ExpAT on the experts that cover it.
 
-    There are N = sum over i <= Ldim of C(T, i) experts, so it makes at most 4 sqrt(aT) + k + 2
+    There are N = sum over i <= Ldim of C(T, i) experts, so it makes at most 4 sqrt(aT) + k + 3
     mistakes, with a = k + log N. With `doubling` it is not told T: it starts afresh, with a larger
     cover, on epochs of 1, 2, 4, ... rounds, and its bound is the sum of theirs.
     """

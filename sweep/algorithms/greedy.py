@@ -9,12 +9,13 @@ from sweep.game import Cell, Example, Feedback, Game, Learner, compiled
 class Greedy(Learner):
     """Tastes whenever an expert with at most k false positives says 1.
 
-    Each false positive costs a living expert one of its k + 1 lives, and the best one keeps a life.
-    So it makes at most n (k + 1) - 1 false positives and k false negatives, whatever T is.
+    Each false positive costs a living expert one of its k + 1 lives, and each false negative
+    costs the best one a mistake. That one keeps a life, so it makes at most n (k + 1) - 1 mistakes.
     """
 
     deterministic = True
     source = "Chase and Mehalel, Section 7"
+    revision = 2
 
     def start(self, game: Game) -> None:
         self.lives = np.full(len(game.sizes), game.k + 1, np.int64)
@@ -34,4 +35,4 @@ class Greedy(Learner):
         return 0 if self.predict(x) else rounds
 
     def bound(self, cell: Cell, best: int) -> float:
-        return float(cell.experts) * (cell.k + 1) - 1 + cell.k
+        return float(cell.experts) * (cell.k + 1) - 1

@@ -13,9 +13,9 @@ def duration(seconds: float) -> str:
 
 
 def print_trouble(result: dict[str, Any]) -> None:
-    """The cells that were skipped, the files that are damaged and the games that failed."""
-    for reason, cells in result["skipped"].items():
-        print(f"skipped {cells:,} cells: {reason}")
+    """The matchups that were skipped, the files that are damaged and the games that failed."""
+    for reason, count in result["skipped"].items():
+        print(f"skipped {count:,} matchups: {reason}")
     for path in result.get("damaged", []):
         print(f"damaged: {path}; a launch sets it aside and replays its games")
     for failure in result["failures"][:FAILURES_PRINTED]:

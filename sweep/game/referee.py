@@ -119,7 +119,8 @@ def play(
     if ledger[kernel.HASH] != rehearsed_hash:
         raise GameError(
             f"the learner {type(learner).__name__} claims to be deterministic, but its predictions "
-            f"differed from those of its copy in the rehearsal of {type(adversary).__name__}"
+            f"differed from its copy's in the rehearsal of {type(adversary).__name__}; "
+            "either that claim is false, or the adversary's play departed from its rehearsal"
         )
     fp, fn, tastes = ledger[kernel.FP], ledger[kernel.FN], ledger[kernel.TASTES]
     return Score(fp + fn, fp, fn, tastes, best, real.marks[:-1].tolist(), real.curve.tolist())

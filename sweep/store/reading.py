@@ -20,10 +20,6 @@ Location = str | PathLike[str]
 FAILURES_SHOWN = 20
 
 
-def is_store(path: Location) -> bool:
-    return bool(manifest.launches(Path(path)))
-
-
 def last_launch(path: Location) -> Launch:
     root = Path(path)
     if launches := manifest.launches(root):

@@ -143,9 +143,7 @@ def test_greedy_meets_its_bound_exactly_over_every_stream():
         advice, labels = zip(*stream, strict=True)
         for k in range(best_mistakes(advice, labels), 2):
             worst[k] = max(worst[k], run(Greedy, advice, labels, k=k)[0].mistakes)
-    assert worst[0] == 2 * 1 - 1
-    assert worst[1] <= 2 * 2 - 1 + 1
-    assert worst[1] >= 3
+    assert worst == {0: 2 * 1 - 1, 1: 2 * 2 - 1}
 
 
 def test_an_expert_that_never_speaks_defeats_dt_expat():
