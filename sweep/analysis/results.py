@@ -64,7 +64,7 @@ def _reduce(rows: pl.LazyFrame, metric: str) -> pl.DataFrame:
     offset = pl.col("best_mistakes") if metric == "regret" else pl.lit(0)
     value = pl.col("_value")
     # A player may declare a bound for some games only, and those alone are held to it.
-    own = {}
+    own: dict[str, pl.Expr] = {}
     for side in ("upper", "lower"):
         declared = pl.col(f"{side}_bound")
         bound = pl.when(declared.is_finite()).then(declared - offset)

@@ -94,8 +94,8 @@ def _from_table(file: tables.File, metric: str, variables: Collection[str]) -> R
     notes += [
         f"the column {c!r} is read as a parameter, so its values are not pooled" for c in found
     ]
-    described = rows.select(name for name in MATCHUP if name in rows.columns)
-    if pooled := [repr(c) for c in others if c not in found and _differs(table, c, described)]:
+    matchups = rows.select(name for name in MATCHUP if name in rows.columns)
+    if pooled := [repr(c) for c in others if c not in found and _differs(table, c, matchups)]:
         notes.append(
             f"rows of one cell are pooled though they differ in {wording.some(pooled)}; "
             "name a parameter in `where` to keep its values apart"
