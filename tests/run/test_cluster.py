@@ -2,6 +2,7 @@ import json
 import socket
 from pathlib import Path
 
+import psutil
 import pytest
 import yaml
 
@@ -40,6 +41,10 @@ def cluster():
         yield Cluster(host)
 
 
+def children_of(node):
+    return {process.pid for process in psutil.Process(node["pid"]).children()}
+
+
 def test_a_node_dies_and_another_joins(cluster, gated):
     nodes = [cluster.add_node(), cluster.add_node()]
     gated.hold_at(10)
@@ -49,7 +54,7 @@ def test_a_node_dies_and_another_joins(cluster, gated):
 
         cluster.kill_node(nodes[0])
         late = cluster.add_node()
-        wait_for(lambda: late["pid"] in {cluster.host.own(pid).ppid() for pid in gated.held()})
+        wait_for(lambda: set(gated.held()) & children_of(late))
         gated.open()
         result = launch.result()
     assert (result["played"], result["failed"]) == (GAMES, 0)
