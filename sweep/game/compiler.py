@@ -37,7 +37,7 @@ from numba.extending import (
 )
 
 from sweep.errors import GameError
-from sweep.game import kernel
+from sweep.game import generators, kernel
 from sweep.game.chunk import Chunk
 from sweep.game.fingerprint import last_fingerprint, members, reachable
 from sweep.game.players import Learner
@@ -216,7 +216,8 @@ def cache_folder() -> Path:
 
 @cache
 def _engine() -> str:
-    files = [Path(__file__).with_name(f"{m}.py") for m in ("compiler", "kernel", "chunk", "rounds")]
+    modules = ("compiler", "generators", "kernel", "chunk", "rounds")
+    files = [Path(__file__).with_name(f"{module}.py") for module in modules]
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
@@ -280,7 +281,7 @@ def _field_type(shape: Any) -> Any:
         return types.int64
     if issubclass(shape, float | np.floating):
         return types.float64
-    return numba.typeof(np.random.default_rng(0)) if shape is np.random.Generator else None
+    return generators.Generator() if shape is np.random.Generator else None
 
 
 @cache

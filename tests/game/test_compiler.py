@@ -46,6 +46,32 @@ def test_state_survives_from_chunk_to_chunk():
     assert {**rows[0], "seconds": 0} == {**rows[1], "seconds": 0}
 
 
+def roll(rng, sides):
+    return rng.integers(0, sides)
+
+
+@sweep.compiled
+class DrawsEveryWidth(sweep.Learner):
+    """Doubles, and integers of 32 and 64 bits, come from three functions of a bit generator."""
+
+    def __init__(self, bits: str = "PCG64"):
+        self.bits = bits
+
+    def start(self, game):
+        self.rng = np.random.Generator(getattr(np.random, self.bits)(7))
+
+    def predict(self, x):
+        return (roll(self.rng, 6) + roll(self.rng, 2**40) + (self.rng.random() < 0.5)) % 2
+
+
+@pytest.mark.parametrize("bits", ["PCG64", "MT19937", "Philox"])
+def test_compiled_code_draws_numpys_own_numbers(bits):
+    rng = np.random.Generator(getattr(np.random, bits)(7))
+    draws = [rng.integers(6) + rng.integers(2**40) + (rng.random() < 0.5) for _ in range(300)]
+    row = sweep.play({"name": DrawsEveryWidth, "bits": bits}, "needle", **GAME)
+    assert row["tastes"] == sum(draw % 2 for draw in draws)
+
+
 @sweep.compiled
 class Truncates(sweep.Learner):
     def start(self, game):
