@@ -11,6 +11,7 @@ import polars.selectors as cs
 from sweep.errors import InputError, SweepError
 from sweep.store import layout, reading
 from sweep.store.manifest import DESCRIPTION
+from sweep.tables.spreadsheet import INERT_TEXT
 
 _STORES_OWN = (layout.DATA, layout.PLANS, layout.SCRATCH)
 
@@ -52,7 +53,4 @@ def export(
 
 def _flat(rows: pl.LazyFrame) -> pl.LazyFrame:
     curves = cs.list().cast(pl.List(pl.String)).list.join(",")
-    return rows.with_columns(
-        cs.string().str.replace(r"^[=+\-@\t\r]", "'$0"),
-        (pl.lit("[") + curves + "]").name.keep(),
-    )
+    return rows.with_columns(INERT_TEXT, (pl.lit("[") + curves + "]").name.keep())

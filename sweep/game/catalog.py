@@ -22,6 +22,7 @@ from sweep.game.setting import Recipe
 from sweep.tables import File
 
 Role = Literal["algorithm", "adversary", "class"]
+ROLES: tuple[Role, ...] = ("algorithm", "adversary", "class")
 GROUPS: dict[Role, str] = {
     "algorithm": "algorithms",
     "adversary": "adversaries",

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import os
 import typing
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -91,7 +92,9 @@ def canonical(cls: type, owner: str, given: Mapping[str, Any], keep_defaults: bo
         if name not in given:
             pass
         elif File in parameter.kinds:
-            value = str(value)
+            if not isinstance(value, str | os.PathLike):
+                raise InputError(f"{owner}: {name} must be a path, not a {type(value).__name__}")
+            value = os.fspath(value)
         elif parameter.numeric and isinstance(value, str) and expr.parse(value).names:
             value = " ".join(value.split())
         elif parameter.numeric and isinstance(value, str):

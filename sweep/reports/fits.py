@@ -12,8 +12,7 @@ from sweep.analysis.contest import Contest
 from sweep.analysis.exponents import Exponent
 from sweep.analysis.separation import Separation
 from sweep.analysis.verdicts import Judgement
-
-_FORMULA_START = r"^([=+\-@\t\r])"
+from sweep.tables.spreadsheet import INERT_TEXT
 
 
 class Fit(NamedTuple):
@@ -88,6 +87,4 @@ def table(fits: Sequence[Fit]) -> pl.DataFrame:
 
 
 def csv(frame: pl.DataFrame) -> bytes:
-    """Text that a spreadsheet would run as a formula gets the apostrophe that keeps it text."""
-    guarded = frame.with_columns(pl.col(pl.String).str.replace(_FORMULA_START, "'$1"))
-    return guarded.write_csv().encode()
+    return frame.with_columns(INERT_TEXT).write_csv().encode()

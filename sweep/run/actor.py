@@ -7,15 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import ray
 
 from sweep.errors import InputError
-from sweep.game.catalog import Catalog, Role
+from sweep.game.catalog import ROLES, Catalog, Role
 from sweep.game.matchup import Choice
 from sweep.run.blackbox import BlackBox
 from sweep.study.plan import Plan
 
 if TYPE_CHECKING:
     from sweep.run.worker import Worker
-
-_ROLES: tuple[Role, ...] = ("algorithm", "adversary", "class")
 
 
 class Briefing(NamedTuple):
@@ -30,7 +28,7 @@ class Briefing(NamedTuple):
         revisions = {
             (role, choice): revision
             for matchup, _, of_entry in plan.entries
-            for role, choice, revision in zip(_ROLES, matchup[:3], of_entry, strict=True)
+            for role, choice, revision in zip(ROLES, matchup[:3], of_entry, strict=True)
         }
         return cls(plan.catalog, revisions, timeout)
 

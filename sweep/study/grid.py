@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sweep import expr
 from sweep.errors import InputError, SweepError, describe_failure
 from sweep.game import parameters
-from sweep.game.catalog import Catalog, Role
+from sweep.game.catalog import ROLES, Catalog
 from sweep.game.match import Match
 from sweep.game.matchup import Choice, Matchup
 from sweep.game.players import Adversary, Implied
@@ -17,7 +17,6 @@ from sweep.study import choices
 from sweep.study.axes import Axes
 from sweep.study.document import listed, spelled
 
-ROLES: tuple[Role, ...] = ("algorithm", "adversary", "class")
 DIMENSIONS = ("ldim", "bldim", "d1", "hypotheses")
 
 

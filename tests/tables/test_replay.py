@@ -209,3 +209,8 @@ def test_the_command_gives_one_message_and_status_2(cli, tmp_path):
     assert result.returncode == 2
     assert result.stderr.startswith("error: t.csv, line 3, column 'a': '2' is not 0 or 1")
     assert len(result.stderr.splitlines()) == 1
+
+
+def test_a_table_in_memory_is_not_taken_for_a_path():
+    with pytest.raises(InputError, match="file must be a path, not a dict"):
+        sweep.play("expat", {"name": "replay", "file": {"a": [1], "label": [1]}})
