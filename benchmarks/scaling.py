@@ -65,7 +65,7 @@ def _projection(folder: Path, games: int) -> list[tuple[str, str, str, str]]:
     short = sweep.scan(folder / "rows" / str(games)).select(pl.mean("seconds")).collect().item()
     # A core sends a shard every SHARD_SECONDS, or every game if that is longer, and a row a game.
     limits = [
-        f"{1 / (shard / max(game, SHARD_SECONDS) + row / game):,.0f} at {game * 1e3:,.4g} ms a game"
+        f"{1 / (shard / max(game, SHARD_SECONDS) + row / game):,.0f} at {game:g} s a game"
         for game in (round(short, 5), 0.01, 10)
     ]
     costs = f"{shard * 1e3:.2f} ms a shard, {row * 1e6:.1f} µs a row"

@@ -1,7 +1,8 @@
 """Short games a second on 2 workers, beside Ray Tune and joblib playing the same game.
 
 Our time runs from the start of Python to the last file, Ray's start included. The peers' start-up
-is left out, and they play fewer games, since their rate does not depend on how many.
+is left out, and they play fewer games, since their rate does not depend on how many. A last row
+gives what our start-up costs, and our rate without it.
 """
 
 import logging
@@ -52,7 +53,9 @@ def rows(games: int = 10**5) -> list[tuple[str, str, str, str]]:
     ]
     found = []
     with tempfile.TemporaryDirectory() as folder:
-        ours = games / timed_launch(short_games(games), Path(folder, "sweep"))["wall"]
+        start = timed_launch(short_games(10), Path(folder, "start"))["wall"]
+        wall = timed_launch(short_games(games), Path(folder, "sweep"))["wall"]
+        ours = games / wall
         for name, module, measure, count, target in peers:
             measured = f"{ours:,.0f} games/s; the peer is not installed (extra `peers`)"
             if find_spec(module):
@@ -60,7 +63,8 @@ def rows(games: int = 10**5) -> list[tuple[str, str, str, str]]:
                 measured = f"{ours / theirs:,.1f} times: {ours:,.0f} against {theirs:,.1f} games/s"
             work = f"{games:,} games of T = 256, through Ray into Parquet"
             found.append((work, name, f"{target} times", measured))
-    return found
+    measured = f"{start:.1f} s of {wall:.1f}; without it, {games / (wall - start):,.0f} games/s"
+    return [*found, ("Start-up's share of that launch", "a launch of 10 games", "", measured)]
 
 
 if __name__ == "__main__":

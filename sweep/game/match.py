@@ -2,8 +2,10 @@
 
 import json
 import time
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
+
+import numpy as np
 
 from sweep.errors import GameError, SweepError, describe_failure
 from sweep.game import parameters, referee
@@ -14,10 +16,20 @@ from sweep.game.referee import Engine, Observer, Refusal
 from sweep.game.setting import Cell, Recipe
 
 
+@cache
+def _keep_freed_memory() -> None:
+    """glibc returns freed memory to the kernel until it has seen a large block freed (mallopt(3)).
+
+    Each chunk's arrays would then be paged in afresh, which makes a game up to a third slower.
+    """
+    np.empty(30 * 2**20, np.uint8)
+
+
 class Match:
     """A matchup with its names resolved, ready to play any number of replicates."""
 
     def __init__(self, matchup: Matchup, catalog: Catalog) -> None:
+        _keep_freed_memory()
         self.matchup, self._catalog = matchup, catalog
         axes = {"n": matchup.n, "T": matchup.T, "k": matchup.k}
         hypothesis_class = catalog.hypothesis_class(matchup.hypothesis_class, axes)
