@@ -28,6 +28,18 @@ def _integers(values: ArrayLike, what: str, length: int | None = None) -> Ints:
     return np.ascontiguousarray(array, np.int64)
 
 
+def _saying_one(groups: Iterable[int]) -> dict[int, int]:
+    """Refuses what looks like a row of 0s and 1s, which would be read as groups 0 and 1."""
+    listed = list(groups)
+    advice = dict.fromkeys(listed, 1)
+    if len(advice) < len(listed) or any(isinstance(group, bool | np.bool_) for group in advice):
+        raise GameError(
+            "Chunk.of_advice takes the numbers of the groups that say 1, each once; "
+            "for rows of what every group says, use Chunk.of_matrix"
+        )
+    return advice
+
+
 class Chunk(NamedTuple):
     """Consecutive stretches. A stretch is an example, its label, and how often it repeats.
 
@@ -54,7 +66,7 @@ class Chunk(NamedTuple):
         repeats: ArrayLike = 1,
     ) -> Self:
         """Each stretch lists the groups that say 1, or maps groups to the labels that they say."""
-        rows = [row if isinstance(row, Mapping) else dict.fromkeys(row, 1) for row in advice]
+        rows = [row if isinstance(row, Mapping) else _saying_one(row) for row in advice]
         pairs = [[pair for pair in sorted(row.items()) if pair[1] != 0] for row in rows]
         edges = np.cumsum([0, *map(len, pairs)])
         groups = [group for row in pairs for group, _ in row]

@@ -156,3 +156,9 @@ def test_oblivious_streams_are_paired_and_replicates_are_not():
 
     assert ones("expat") == ones("exp4at") == ones("hedge")
     assert len({ones("expat"), ones("expat", replicate=1), ones("expat", seed=1)}) == 3
+
+
+@pytest.mark.parametrize("row", [[0, 0, 1], [False, True], np.arange(2) > 0])
+def test_a_row_of_advice_is_not_taken_for_group_numbers(row):
+    with pytest.raises(GameError, match="of_matrix"):
+        Chunk.of_advice([row], 1)
