@@ -1,6 +1,7 @@
 """From a game's description to its row."""
 
 import json
+import math
 import time
 from functools import cache, cached_property
 from typing import Any
@@ -66,8 +67,8 @@ class Match:
                 "replicate": replicate,
                 **score._asdict(),
                 "regret": score.mistakes - best,
-                "upper_bound": None if upper is None else float(upper),
-                "lower_bound": None if lower is None else float(lower),
+                "upper_bound": _declared(upper),
+                "lower_bound": _declared(lower),
                 "seconds": time.perf_counter() - began,
             }
         except SweepError:
@@ -112,3 +113,8 @@ class Match:
             "exact": self.exact,
             **self._catalog.revisions(matchup)._asdict(),
         }
+
+
+def _declared(bound: float | None) -> float | None:
+    """A bound that is not a finite number is no bound."""
+    return float(bound) if bound is not None and math.isfinite(bound) else None

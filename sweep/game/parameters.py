@@ -30,6 +30,15 @@ class Parameter(NamedTuple):
         """Whether text given for it is an expression."""
         return bool(self.kinds & {int, float}) and str not in self.kinds
 
+    def evaluates(self, value: Any) -> bool:
+        """Whether `value` is an expression. With no type declared, it is if it reads as one."""
+        if not isinstance(value, str) or Any not in self.kinds:
+            return isinstance(value, str) and self.numeric
+        try:
+            return expr.parse(value).names <= set(AXES)
+        except InputError:
+            return False
+
 
 def _kinds(annotation: Any) -> set[Any]:
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
@@ -95,9 +104,9 @@ def canonical(cls: type, owner: str, given: Mapping[str, Any], keep_defaults: bo
             if not isinstance(value, str | os.PathLike):
                 raise InputError(f"{owner}: {name} must be a path, not a {type(value).__name__}")
             value = os.fspath(value)
-        elif parameter.numeric and isinstance(value, str) and expr.parse(value).names:
+        elif parameter.evaluates(value) and expr.parse(value).names:
             value = " ".join(value.split())
-        elif parameter.numeric and isinstance(value, str):
+        elif parameter.evaluates(value):
             value = _validated(cls, owner, name, expr.parse(value)({}))
         else:
             value = _validated(cls, owner, name, value)
@@ -118,9 +127,9 @@ def arguments(
         parameter = declared(cls)[name]
         if File in parameter.kinds:
             values[name] = read(value)
-        elif parameter.numeric and isinstance(value, str):
+        elif parameter.evaluates(value):
             formula = expr.parse(value)
-            number = formula(axes) if float in parameter.kinds else formula.floor(axes)
+            number = formula(axes) if parameter.kinds & {float, Any} else formula.floor(axes)
             values[name] = _validated(cls, owner, name, number)
     return values
 

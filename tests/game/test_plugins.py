@@ -145,3 +145,29 @@ def test_the_example_adversary_adapts():
         return sweep.play(learner, "lure", n=8, T=400, plugins=[EXAMPLES / "lure.py"])["mistakes"]
 
     assert (mistakes("always_0"), mistakes("greedy")) == (400, 7)
+
+
+@pytest.mark.parametrize(
+    ("given", "received"), [("1 / sqrt(T)", 0.25), ("2^3", 8), ("fast", "fast"), ("a b", "a b")]
+)
+def test_an_untyped_parameter_evaluates_only_expressions_in_the_axes(given, received):
+    class Untyped(sweep.Learner):
+        def __init__(self, eta=None):
+            self.eta = eta
+
+        def predict(self, x):
+            return int(self.eta == received)
+
+    assert sweep.play({"name": Untyped, "eta": given}, "needle", n=4, T=16)["tastes"] == 16
+
+
+@pytest.mark.parametrize("value", [float("inf"), float("nan")])
+def test_a_bound_that_is_not_finite_is_no_bound(value):
+    class Unbounded(sweep.Learner):
+        def predict(self, x):
+            return 0
+
+        def bound(self, cell, best):
+            return value
+
+    assert sweep.play(Unbounded, "needle", n=4, T=16)["upper_bound"] is None
