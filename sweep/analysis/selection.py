@@ -1,5 +1,6 @@
 """Which matchups a question is about."""
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ import polars as pl
 
 from sweep import expr
 from sweep.analysis import wording
-from sweep.analysis.results import DIMENSIONS, Defaults, Results, completed
+from sweep.analysis.results import AXES, DIMENSIONS, Defaults, Results, completed
 from sweep.analysis.variables import Row, check_names, derive, holds, params, resolved, settings
 from sweep.errors import InputError, unknown
 
@@ -53,8 +54,12 @@ def select(results: Results, selection: Selection) -> tuple[pl.DataFrame, list[s
         raise InputError("there are no games yet")
     texts = [*selection.formulas, selection.where or "1", selection.divide_by or "1"]
     check_names(texts, matchups, defaults)
-    chosen, undefined = _filter(matchups, selection, defaults, explain=True)
-    warnings = list(results.notes)
+    unrecorded = [] if defaults else _unrecorded(matchups, selection)
+    try:
+        chosen, undefined = _filter(matchups, selection, defaults, explain=True)
+    except InputError as error:
+        raise InputError("; ".join([str(error), *unrecorded])) from None
+    warnings = [*results.notes, *unrecorded]
     if undefined:
         left_out = wording.count(undefined, "matchup")
         warnings.append(f"left out {left_out} where {selection.where!r} has no value")
@@ -63,6 +68,23 @@ def select(results: Results, selection: Selection) -> tuple[pl.DataFrame, list[s
     if (chosen := chosen.filter(pl.col("games") > 0)).is_empty():
         raise InputError(f"no selected game has a value for {selection.metric}")
     return chosen, warnings + _missing(results, selection)
+
+
+def _unrecorded(matchups: pl.DataFrame, selection: Selection) -> list[str]:
+    """The parameters asked about that some of a player's rows give and others leave out."""
+    asked = selection.variables | expr.parse(selection.where or "1").names
+    found = []
+    for role in ("algorithm", "adversary"):
+        column = f"{role}_params"
+        for player, texts in matchups.group_by(role).agg(pl.col(column).unique()).sort(role).rows():
+            given = [asked & params(text).keys() for text in texts]
+            found += [
+                f"some rows of {player} give no {name}: rows leave out a parameter that is at its "
+                "default, which only their store records, so fit the store"
+                for name in sorted(frozenset().union(*given))
+                if not all(name in names for names in given)
+            ]
+    return found
 
 
 def unplayed(results: Results, selection: Selection) -> pl.DataFrame:
@@ -145,8 +167,18 @@ def _players(
             stored = frame.filter(pl.col(role) == name)[columns[1]].unique().sort()
             asked = wording.player(name, wanted) if wanted else f"{name} with default parameters"
             others = _only([wording.player(name, params(text)) for text in stored])
-            raise InputError(f"no game of {asked}{others}; name the parameter in `where`")
+            raise InputError(f"no game of {asked}{others}{_example(params(stored[-1]))}")
     return frame.filter(passes)
+
+
+def _example(given: Row) -> str:
+    """How to select a player by its parameters. An expression is compared by its value."""
+    axes = dict.fromkeys(AXES, 2)
+    tests = [
+        f"{name} == {json.dumps(value) if resolved(value, axes) == value else value}"
+        for name, value in given.items()
+    ]
+    return "; name the parameter in `where`" + (f", as in {' and '.join(tests)}" if tests else "")
 
 
 def _among(stored: Any, wanted: Any) -> bool:
