@@ -84,7 +84,11 @@ def _text(file: File) -> str:
     found = chardet.detect(file.data, max_bytes=len(file.data) + 1, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         raise InputError(f"{file.name} is neither text nor Parquet; save it as CSV in UTF-8")
-    return file.data.decode(found["encoding"], "replace")
+    text = file.data.decode(found["encoding"], "replace")
+    if (place := text.find("\0")) >= 0:
+        line = text.count("\n", 0, place) + 1
+        raise InputError(f"{file.name}, line {line}: a NUL character; save it as CSV in UTF-8")
+    return text
 
 
 def _separator(file: File, text: str) -> str:

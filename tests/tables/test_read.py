@@ -81,6 +81,7 @@ def test_every_form_reads_as_the_clean_file(form, required):
         ("id,a,label\n1,1,0\n2,0,1\nTotal,1,1\n", "line 4: 'Total' starts a totals row"),
         ('label,note\n1,a\n0,b\n1,"open\n0,c\n1,d\n', "line 4: .*quote"),
         (b"PK\x03\x04abc", "workbook"),
+        ("a,label\n" + "1,0\n" * 40 + "1\0,1\n", "line 42: a NUL"),
         (b"PAR1abc", "damaged Parquet"),
     ],
 )
