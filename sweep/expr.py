@@ -7,7 +7,8 @@ that a reader expects.
 import ast
 import math
 import operator
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -168,7 +169,7 @@ class Expression:
     def _exact(self, variables: Mapping[str, Any]) -> Any:
         for name in sorted(self.names):
             if name not in variables:
-                raise InputError(f"in {self.text!r}: {unknown('variable', name, variables)}")
+                raise unknown_variable(self.text, name, variables)
         values = {name: variables[name] for name in self.names}
         self._evaluator.names = _CONSTANTS | values
         try:
@@ -186,6 +187,12 @@ class Expression:
 def parse(text: str) -> Expression:
     """Parse `text`, or raise an InputError that says what is wrong with it."""
     return Expression(text)
+
+
+def unknown_variable(text: str, name: str, known: Collection[str]) -> InputError:
+    if len(set(name)) == len(name) and set(name) <= set(known):
+        return InputError(f"in {text!r}: write the product {name} as {' * '.join(name)}")
+    return InputError(f"in {text!r}: {unknown('variable', name, known)}")
 
 
 def whole_number(value: object, name: str) -> int:
@@ -209,7 +216,7 @@ def _syntax_tree(text: str) -> ast.expr:
         tree = ast.parse(text.strip().replace("^", "**"), mode="eval").body
     except (SyntaxError, ValueError, RecursionError) as error:
         cause = error.msg if isinstance(error, SyntaxError) else error
-        hint = "; equality is written ==" if "=" in text and "==" not in text else ""
+        hint = "; equality is written ==" if re.search(r"(?<![=<>!])=(?![=<>])", text) else ""
         raise InputError(f"cannot read the expression {text!r}: {cause}{hint}") from None
     level: list[ast.AST] = [tree]
     for _ in range(MAX_DEPTH):

@@ -72,3 +72,11 @@ def test_undefined_values_name_the_point(text):
 @pytest.mark.parametrize("value", [1e6, 1_000_000, "1_000_000", "10^6", "1E6", " 1000000.0 "])
 def test_one_horizon_has_many_spellings(value):
     assert whole_number(value, "T") == 10**6
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"), [("sqrt(kT)", r"as k \* T"), ("k == 1 and T = 4", "equality is written ==")]
+)
+def test_a_slip_of_notation_gets_a_hint(text, hint):
+    with pytest.raises(InputError, match=hint):
+        parse(text)({"k": 1, "T": 4})

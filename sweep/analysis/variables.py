@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from sweep import expr
 from sweep.analysis.results import AXES, DIMENSIONS, PARAMS, Defaults
-from sweep.errors import InputError, unknown
+from sweep.errors import InputError
 
 Floats = NDArray[np.float64]
 Row = Mapping[str, Any]
@@ -76,7 +76,7 @@ def check_names(texts: Collection[str], frame: pl.DataFrame, defaults: Defaults)
         if others := expr.parse(text).names - set(COLUMNS):
             known = parameter_names(frame, defaults)
             for name in sorted(others - known):
-                raise InputError(f"in {text!r}: {unknown('variable', name, {*known, *COLUMNS})}")
+                raise expr.unknown_variable(text, name, {*known, *COLUMNS})
 
 
 def numbers(frame: pl.DataFrame, text: str, defaults: Defaults) -> Floats:

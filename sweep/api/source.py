@@ -59,6 +59,9 @@ def fetch(source: Source, metric: str, variables: Collection[str]) -> Results:
     if isinstance(source, str | os.PathLike):
         if is_folder(source):
             return from_store(source, metric)
+        if Path(source).suffix.lower() == ".toml":
+            store = f"runs/{Path(source).stem}"
+            raise InputError(f"{source} is a study; give the store of its launch, such as {store}")
         return _from_table(tables.File.read(Path(source).expanduser()), metric, variables)
     rows = source.lazy() if isinstance(source, pl.LazyFrame) else pl.DataFrame(source).lazy()
     have = set(rows.collect_schema())

@@ -1,5 +1,6 @@
 """Assembles the commands, and turns errors into a message and an exit status."""
 
+import io
 import pkgutil
 import sys
 from importlib import import_module
@@ -43,6 +44,8 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="sweep")
     except SweepError as error:

@@ -115,7 +115,10 @@ class Catalog:
         words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__)
         name = str(vars(cls).get("name", words.lower().lstrip("_")))
         if not _NAME.fullmatch(name):
-            raise InputError(f"{name!r} cannot name a player; use letters, digits and _")
+            raise InputError(
+                f"{name!r} cannot name a player; use up to 64 letters, digits and _, starting with "
+                "a letter, and no word that Parquet readers take for a value, such as true or nan"
+            )
         taken = self._added.get((role, name), added)
         if name in _installed(role) or taken[1:] != added[1:]:
             raise InputError(f"the {role} name {name!r} is taken; set `name` in {cls.__name__}")

@@ -36,7 +36,7 @@ def read(study: StudySource) -> Document:
     if not path.is_file() and str(study).lower() in builtin:
         path = builtin[str(study).lower()]
     elif not path.exists() and not path.suffix and len(path.parts) == 1:
-        raise unknown("study", str(study), builtin)
+        raise unknown("study", str(study), [*builtin, *map(str, Path().glob("*.toml"))])
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than a study file's limit of 1 MiB")
     try:

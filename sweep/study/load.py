@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from sweep import expr
-from sweep.errors import InputError, unknown
+from sweep.errors import InputError
 from sweep.game.catalog import ROLES, Catalog, Role
 from sweep.game.matchup import Choice, Matchup
 from sweep.study import choices, document
@@ -155,7 +155,7 @@ def _claim_table(table: Any, catalog: Catalog, grids: list[Grid]) -> dict[str, A
         formulas = ("where", "along", "divide_by", "law", "against", "bound", "at_least")
         for text in [text for key in formulas for text in listed(claim.get(key, []))]:
             for name in sorted(expr.parse(text).names - variables) if isinstance(text, str) else []:
-                raise InputError(f"in {text!r}: {unknown('variable', name, variables)}")
+                raise expr.unknown_variable(text, name, variables)
     except InputError as error:
         raise InputError(f"{_called(claim)}: {error}") from None
     return claim

@@ -37,6 +37,7 @@ def test_a_rows_command_plays_it_again(cli):
         ("play expat blocks -n 2^40 -T 99", "memory"),
         ("play expat phases -n 4 -T 9 --set eta", "KEY=VALUE"),
         ("play expat phases -n 4 -T 9 --trace nowhere/t.csv", "cannot write"),
+        ("fit mine.toml", "runs/mine"),
         ("show seperation", "did you mean 'separation'"),
     ],
 )
@@ -92,3 +93,15 @@ def test_a_players_prints_stay_out_of_the_json(cli, tmp_path):
 def test_set_reads_toml_then_a_list_of_words_then_text():
     pairs = ["a=[1, 2]", "b=[2^8, 2^10]", "c=max(1, k)"]
     assert settings(pairs) == {"a": [1, 2], "b": ["2^8", "2^10"], "c": "max(1, k)"}
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(cli, tmp_path):
+    rows = "".join(f"Zoë,2,{4**i},0,{2**i}\n" for i in range(3, 9))
+    (tmp_path / "rows.csv").write_text(f"algorithm,n,T,k,mistakes\n{rows}", "utf-8")
+    done = cli("fit", "rows.csv", "--along", "T", cwd=tmp_path, env={"PYTHONIOENCODING": "ascii"})
+    assert r"Zo\xeb" in done.stdout
+
+
+def test_a_study_named_without_its_suffix_is_suggested(cli, tmp_path):
+    (tmp_path / "mine.toml").touch()
+    assert "did you mean 'mine.toml'" in cli("launch", "mine", cwd=tmp_path).stderr
