@@ -72,7 +72,9 @@ class Boastful(ExpAT):
         return np.sqrt(cell.T)
 
 
-class BoastfulOnAverage(Exp4AT):
+class BoastfulOnAverage(SecretlyRandom):
+    deterministic = False
+
     def bound(self, cell, best):
         return best + np.sqrt(cell.T)
 
