@@ -1,6 +1,8 @@
+import compileall
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -24,3 +26,9 @@ def cli():
         )
 
     return run
+
+
+def pytest_sessionstart():
+    """Many tests start Python, which would otherwise compile the source each time if bytecode
+    writing is off, as it often is in containers."""
+    compileall.compile_dir(Path(__file__).parents[1] / "sweep", quiet=1)
