@@ -38,6 +38,11 @@ class Selection:
         return frozenset().union(*(expr.parse(text).names for text in texts))
 
     @property
+    def named(self) -> frozenset[str]:
+        """The variables, and the names in the filter."""
+        return self.variables | expr.parse(self.where or "1").names
+
+    @property
     def quantity(self) -> str:
         """What is measured, as an axis label."""
         metric, divisor = self.metric.replace("_", " "), self.divide_by
@@ -72,8 +77,7 @@ def select(results: Results, selection: Selection) -> tuple[pl.DataFrame, list[s
 
 def _unrecorded(matchups: pl.DataFrame, selection: Selection) -> list[str]:
     """The parameters asked about that some of a player's rows give and others leave out."""
-    asked = selection.variables | expr.parse(selection.where or "1").names
-    found = []
+    asked, found = selection.named, []
     for role in ("algorithm", "adversary"):
         column = f"{role}_params"
         for player, texts in matchups.group_by(role).agg(pl.col(column).unique()).sort(role).rows():
@@ -110,7 +114,6 @@ def _filter(
     frame: pl.DataFrame, selection: Selection, defaults: Defaults, explain: bool
 ) -> tuple[pl.DataFrame, int]:
     """The rows that pass, and how many `where` cannot decide. `explain` refuses an empty result."""
-    free = selection.variables | expr.parse(selection.where or "1").names
     roles = {
         "algorithm": selection.algorithm and [selection.algorithm],
         "adversary": selection.adversaries,
@@ -118,7 +121,7 @@ def _filter(
     }
     for role, selectors in roles.items():
         if selectors:
-            frame = _players(frame, role, list(selectors), free, defaults, explain)
+            frame = _players(frame, role, list(selectors), selection.named, defaults, explain)
     if selection.feedback:
         rules = frame["feedback"].unique().sort()
         frame = frame.filter(pl.col("feedback").str.to_lowercase() == selection.feedback.lower())

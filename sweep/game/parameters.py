@@ -30,14 +30,17 @@ class Parameter(NamedTuple):
         """Whether text given for it is an expression."""
         return bool(self.kinds & {int, float}) and str not in self.kinds
 
-    def evaluates(self, value: Any) -> bool:
-        """Whether `value` is an expression. With no type declared, it is if it reads as one."""
-        if not isinstance(value, str) or Any not in self.kinds:
-            return isinstance(value, str) and self.numeric
+    def formula(self, value: Any) -> expr.Expression | None:
+        """`value` as an expression. With no type declared, only text in the axes is one."""
+        if not isinstance(value, str):
+            return None
+        if Any not in self.kinds:
+            return expr.parse(value) if self.numeric else None
         try:
-            return expr.parse(value).names <= set(AXES)
+            formula = expr.parse(value)
         except InputError:
-            return False
+            return None
+        return formula if formula.names <= set(AXES) else None
 
 
 def _kinds(annotation: Any) -> set[Any]:
@@ -104,12 +107,10 @@ def canonical(cls: type, owner: str, given: Mapping[str, Any], keep_defaults: bo
             if not isinstance(value, str | os.PathLike):
                 raise InputError(f"{owner}: {name} must be a path, not a {type(value).__name__}")
             value = os.fspath(value)
-        elif parameter.evaluates(value) and expr.parse(value).names:
+        elif (formula := parameter.formula(value)) and formula.names:
             value = " ".join(value.split())
-        elif parameter.evaluates(value):
-            value = _validated(cls, owner, name, expr.parse(value)({}))
         else:
-            value = _validated(cls, owner, name, value)
+            value = _validated(cls, owner, name, formula({}) if formula else value)
         if value != parameter.default or (keep_defaults and value is not None):
             values[name] = value
     try:
@@ -127,8 +128,7 @@ def arguments(
         parameter = declared(cls)[name]
         if File in parameter.kinds:
             values[name] = read(value)
-        elif parameter.evaluates(value):
-            formula = expr.parse(value)
+        elif formula := parameter.formula(value):
             number = formula(axes) if parameter.kinds & {float, Any} else formula.floor(axes)
             values[name] = _validated(cls, owner, name, number)
     return values
