@@ -156,7 +156,8 @@ def test_editing_a_table_makes_just_its_games_stale(tmp_path):
     assert len(data_files(out)) == 1  # so the replay must keep half of a file
 
     table.write_text("label,a,b\n1,1,0\n0,0,1\n1,1,1\n")
-    assert play_here(source, out, dry_run=True)["stale"] == 4
+    forecast = play_here(source, out, dry_run=True)
+    assert (forecast["stale"], forecast["to_play"]) == (4, 4)
     with pytest.raises(sweep.InputError, match="the adversary replay was revision"):
         play_here(source, out)
     assert play_here(source, out, replay_stale=True)["played"] == 4
